@@ -1,26 +1,36 @@
-// Turns a violation into a defect: shrinks it, says what it breaks, and notes any doubt that the library is to blame.
+// Turns a violation into a defect: shrinks it, says what it breaks, gathers its signs and weighs them.
 import { cite } from '../contracts/docs/quotes.js';
 import { isPromised } from '../program/ground.js';
-import type { SequenceTest } from '../program/test-case.js';
+import { allSteps, type Step } from '../program/sequence.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
-import { irregularity } from '../search/oracles/irregular.js';
-import type { OracleTally, Violation } from '../search/oracles/violation-log.js';
-import type { Endings } from '../search/endings.js';
-import { doubtAbout } from './blame.js';
+import { libertiesIn } from '../search/oracles/irregular.js';
+import { type OracleTally, siteKey, type Violation } from '../search/oracles/violation-log.js';
+import type { SearchResult } from '../search/result.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
-import { evidenceFor, howOften, relationStatus } from './relation-status.js';
+import { asSentence, evidenceFor, howOften } from './relation-status.js';
+import { amountSigns, triggersOf } from './signs/arguments.js';
+import { callbackSign, faultSigns, sharedLife } from './signs/fault.js';
+import { functionSigns, historySigns } from './signs/history.js';
+import { leakSigns } from './signs/leak.js';
+import { promiseSigns, relationSigns, sourceOfPromise } from './signs/rule.js';
+import type { Scene } from './signs/scene.js';
+import { type Weighing, weigh } from './weigh.js';
 
-export interface Assessment extends Defect {
+export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
   /** The kind of promise, relation or ending, which its family is named after. */
   readonly topic: string;
   readonly reproducer: Reproducer;
   readonly rule?: Rule;
+  /** Of a bad ending: the earlier call that made the state in which the focus fails. */
+  readonly culprit?: Step;
 }
 
-const testOf = ({ sequence, check, focus }: Reproducer): SequenceTest =>
-  sequenceTest(sequence, focus.id, check ? [{ ...check, ground: 'observed' }] : []);
+function shownBy(reproducer: Reproducer): Pick<Assessment, 'reproducer' | 'test'> {
+  const { sequence, check, focus } = reproducer;
+  return { reproducer, test: sequenceTest(sequence, focus.id, check ? [{ ...check, ground: 'observed' }] : []) };
+}
 
 async function relationDefect(
   context: TriageContext,
@@ -31,9 +41,7 @@ async function relationDefect(
   const { intended } = context.oracles;
   const reproducer = await reduceRelation(context, rule, violation);
   if (!reproducer) return undefined;
-  const { doubt } = rule.support;
-  const weakness =
-    relationStatus(rule, tally) === 'confirmed' ? undefined : 'the relation held too seldom to be trusted';
+  const { steps } = reproducer.sequence;
   return {
     kind: 'relation',
     topic: rule.relation,
@@ -43,12 +51,8 @@ async function relationDefect(
     reason: `a counterexample to "${rule.statement}"`,
     expected: rule.statement,
     why: evidenceFor(rule, tally),
-    doubt:
-      (doubt && `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`) ??
-      irregularity(intended, reproducer.sequence.steps) ??
-      weakness,
-    test: testOf(reproducer),
-    reproducer,
+    ...weigh('relation', [...relationSigns(rule, tally, steps), ...libertiesIn(intended, steps)]),
+    ...shownBy(reproducer),
     rule,
   };
 }
@@ -63,13 +67,6 @@ async function promiseDefect(
   const callable = reproducer && intended.get(reproducer.focus.op);
   const promise = callable?.contract.ensures[context.oracles.promiseKeys(callable.name).indexOf(violation.key)];
   if (!reproducer || !callable || !promise || !(isPromised(promise.ground) || promise.isProposed)) return undefined;
-  const isDeclared = promise.ground === 'declared';
-  const source = promise.quote
-    ? `The docs say ${cite(promise.quote)}`
-    : isDeclared
-      ? `You declared it in ${promise.basis}`
-      : promise.basis?.replace(/^./, (first) => first.toUpperCase());
-  const isMisread = !isDeclared && tally.held === 0 && (promise.topic === 'codes' || promise.topic === 'bounds');
   return {
     kind: 'contract',
     topic: promise.topic,
@@ -78,13 +75,9 @@ async function promiseDefect(
     functions: [callable.name],
     reason: `${callable.name} breaks ${promise.quote && !promise.doubt ? `its documented promise ${cite(promise.quote)}` : `the contract ${claimText(callable, promise)}`}`,
     expected: `after ${callable.name}, ${claimText(callable, promise)}`,
-    why: `${source}${promise.isProposed && promise.quote ? ', as a model read them' : ''}. It held ${howOften(tally)}.`,
-    doubt:
-      promise.doubt ??
-      irregularity(intended, reproducer.sequence.steps) ??
-      (isMisread ? 'it never held, so the sentence may have been misread' : undefined),
-    test: testOf(reproducer),
-    reproducer,
+    why: `${asSentence(sourceOfPromise(promise))} It held ${howOften(tally)}.`,
+    ...weigh('contract', [...promiseSigns(promise, tally), ...libertiesIn(intended, reproducer.sequence.steps)]),
+    ...shownBy(reproducer),
   };
 }
 
@@ -99,23 +92,41 @@ async function endingDefect(
   context: TriageContext,
   violation: Violation,
   kind: keyof typeof ENDING_WORDS,
-  endings: Endings,
+  counts: Scene['counts'],
 ): Promise<Assessment | undefined> {
   const reproducer = await reduceBadEnding(context, violation);
   if (!reproducer) return undefined;
-  const [{ op }, { intended }] = [reproducer.focus, context.oracles];
+  const [{ sequence, focus }, spec] = [reproducer, context.oracles.intended];
+  const trace = await context.trace(sequence);
+  const scene = { ...reproducer, context, spec, trace, counts };
+  const triggers = await triggersOf(scene);
+  const weighing = weigh(kind, [
+    // Whether a demand in the docs matters is settled by the triggers.
+    ...libertiesIn(spec, sequence.steps).filter(({ name }) => name !== 'unread-demand'),
+    ...(kind === 'crash' ? faultSigns(scene) : kind === 'leak' ? await leakSigns(scene) : [sharedLife(scene)]),
+    await callbackSign(scene),
+    ...(kind === 'leak' ? [] : triggers.flatMap(({ signs }) => signs)),
+    ...amountSigns(scene),
+    ...historySigns(scene, triggers),
+    ...functionSigns(scene, triggers),
+  ]);
+  // The call that freed the memory made the bad state, or else the last call whose arguments matter.
+  const blamed = allSteps(sequence)[trace.fault?.memory?.freedAt ?? -1] ?? triggers.at(-1)?.step;
+  const culprit =
+    blamed?.op !== focus.op && blamed && spec.get(blamed.op).operation.kind === 'call' ? blamed : undefined;
+  const supporting = weighing.reasons.flatMap(({ side, text }) => (side === 'for' ? asSentence(text) : []));
   return {
     kind,
     topic: kind,
-    family: familyOf(intended, kind, [op]),
-    key: endingKey(kind, op),
-    functions: [op],
-    reason: `${op} ${ENDING_WORDS[kind][0]}`,
-    expected: `${op} ${ENDING_WORDS[kind][1]}`,
-    why: `No call here breaks a rule that the docs or types state. ${op} returned cleanly ${(endings.get(op)?.clean ?? 0).toLocaleString('en-US')} times in other sequences.`,
-    doubt: irregularity(intended, reproducer.sequence.steps) ?? (await doubtAbout(context, reproducer, kind, endings)),
-    test: testOf(reproducer),
-    reproducer,
+    family: familyOf(spec, kind, [focus.op]),
+    key: endingKey(kind, focus.op),
+    functions: culprit ? [focus.op, culprit.op] : [focus.op],
+    reason: `${focus.op} ${ENDING_WORDS[kind][0]}${culprit ? ` after ${culprit.op}` : ''}`,
+    expected: `${focus.op} ${ENDING_WORDS[kind][1]}`,
+    why: supporting.join(' ') || 'The calls keep to the contracts, as far as Holdfast knows them.',
+    ...weighing,
+    ...shownBy(reproducer),
+    culprit,
   };
 }
 
@@ -123,12 +134,14 @@ async function endingDefect(
 export function assess(
   context: TriageContext,
   violation: Violation,
-  tally: OracleTally,
-  endings: Endings,
+  { violationLog, endings }: Pick<SearchResult, 'violationLog' | 'endings'>,
 ): Promise<Assessment | undefined> | undefined {
-  if (violation.kind === 'contract') return promiseDefect(context, violation, tally);
-  if (violation.kind === 'difference' || violation.kind === 'mending') return undefined;
-  if (violation.kind !== 'relation') return endingDefect(context, violation, violation.kind, endings);
-  const rule = context.oracles.rules.find(({ key }) => key === violation.key);
+  const { kind, key } = violation;
+  if (kind === 'difference' || kind === 'mending') return undefined;
+  const tally = violationLog.tally(kind === 'crash' ? siteKey(violation) : key);
+  if (kind === 'contract') return promiseDefect(context, violation, tally);
+  if (kind !== 'relation')
+    return endingDefect(context, violation, kind, { ...endings.get(key), crash: tally.broken + tally.excused });
+  const rule = context.oracles.rules.find((each) => each.key === key);
   return rule && relationDefect(context, rule, violation, tally);
 }

@@ -39,7 +39,7 @@ async function nearest(
 ): Promise<NearDefect[]> {
   const found: NearDefect[] = [];
   for (const violation of violations.slice(0, MOST.violations)) {
-    const defect = await assess(context, violation, request.violationLog.tally(violation.key), request.endings);
+    const defect = await assess(context, violation, request);
     if (!defect || request.retired.has(idOf(defect.family))) continue;
     if (defect.doubt && (defect.kind === 'leak' || defect.kind === 'hang')) break;
     const { features } = await context.trace(defect.reproducer.sequence);

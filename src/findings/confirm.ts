@@ -10,6 +10,7 @@ import type { SequenceTest } from '../program/test-case.js';
 import { type Defect, familyOf, type Finding, idOf, isBadEnding } from './finding.js';
 import { reproduce, type Witness, type WitnessSites } from './run-witness.js';
 import { headingFor, type WitnessPurpose } from './text.js';
+import { sign, weigh } from './weigh.js';
 import type { WitnessFailure } from './witness-outcome.js';
 
 /** The harness gives up after milliseconds of work. A witness waits this long before it calls that a hang. */
@@ -48,45 +49,13 @@ export function describeFailure(spec: ApiSpec, test: SequenceTest, failure: Witn
   return `${uncast(claim.replace(/\btest_(?=\w+\()/g, ''))} should hold, but ${uncast(shown)}${origins.length > 0 ? ` (${origins.join(', and ')})` : ''}`;
 }
 
-/** Revises the blame for a crash or a leak, and the family of a crash, by the sanitizer's report. */
-function withReport(
-  spec: ApiSpec,
-  defect: Defect,
-  source: string,
-  { report: output, stack }: Extract<WitnessFailure, { kind: 'crash' | 'leak' }>,
-): Defect {
-  const isStopped = /Assertion|ABRT/.test(output) && brokenStandardCheck(output) === undefined;
-  const frames = isStopped ? [] : stack.functions;
-  const undefinedBehaviour = /runtime error: (.*)/.exec(output)?.[1];
-  const isHarmless =
-    undefinedBehaviour !== undefined &&
-    !/out of bounds|division by zero|address 0xbebebebe|(load of|store to|within) null pointer/.test(
-      undefinedBehaviour,
-    );
-  const overflowed = /'(\w+)' \(line \d+\) <== Memory access/.exec(output)?.[1];
-  const isSingle = overflowed !== undefined && new RegExp(`^ +[\\w *]+\\b${overflowed} = `, 'm').test(source);
-  const { operation, params } = spec.get(defect.functions[0] ?? '');
-  const cannotRefuse = operation.result.cpp?.passing === 'reference' && params.some(({ type }) => type.kind === 'int');
-  const isOutOfRange = cannotRefuse && /__n < /.test(brokenStandardCheck(output) ?? '');
-  const keepsTemporary = /stack-use-after-scope|~basic_string.*\n.* in main /.test(output);
-  const doubts = [
-    isOutOfRange && 'it gives a reference, and so may leave it to the caller to keep a number in range',
-    isSingle && `${overflowed} is one variable, where the library may expect an array`,
-    isStopped && 'the library itself stops the program, as it would for a broken precondition',
-    /stack-overflow|allocation-size|out.of.memory|rss limit/.test(output) && 'it runs out of stack or memory',
-    keepsTemporary && 'the library keeps a reference to a temporary of the witness',
-    isHarmless && 'it is undefined behaviour that compilers tend to leave harmless',
-    frames.length === 0 && 'the fault is not inside the library',
-  ];
-  // Every way into one faulty function is one finding.
-  const place = defect.kind === 'crash' && frames[0] ? { family: familyOf(spec, defect.kind, [frames[0]]) } : {};
-  const hasBadArgument = isOutOfRange || isSingle || keepsTemporary;
-  return {
-    ...defect,
-    ...place,
-    hasBadArgument,
-    doubt: defect.doubt ?? doubts.find((each) => typeof each === 'string'),
-  };
+/** Names a crash after the library's innermost function on the stack, so that every way into it is one finding. */
+function withStack(spec: ApiSpec, defect: Defect, failure: Extract<WitnessFailure, { kind: 'crash' }>): Defect {
+  const [inner] = failure.stack.functions;
+  if (failure.isDeliberate && brokenStandardCheck(failure.report) === undefined) return defect;
+  if (inner) return { ...defect, family: familyOf(spec, defect.kind, [inner]) };
+  const outside = sign('outside-library', 'the fault is not inside the library');
+  return { ...defect, ...weigh(defect.kind, [...(defect.signs ?? []), outside]) };
 }
 
 export interface Confirming {
@@ -109,13 +78,14 @@ export async function confirm(
   const shown = await reproduce(sites, witness, isBadEnding(defect.kind) ? defect.kind : 'wrong value');
   if (!shown) return undefined;
   const { failure, needsSanitizers } = shown;
-  const final = 'report' in failure ? withReport(spec, defect, witness.source, failure) : defect;
+  const final = failure.kind === 'crash' ? withStack(spec, defect, failure) : defect;
   return {
     ...final,
     id: idOf(final.family),
     happened: describeFailure(spec, defect.test, failure),
     source: sourceOf(final),
-    ...(failure.kind === 'crash' && { stack: failure.stack.places, isDeliberate: failure.isDeliberate }),
+    ...(failure.kind === 'crash' && { stack: failure.stack.places }),
+    ...(failure.kind === 'leak' && { allocatedIn: failure.stack.functions }),
     steps: defect.test.sequence.steps,
     needsSanitizers,
     also: [],

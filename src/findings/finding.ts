@@ -7,20 +7,14 @@ import type { Sequence, Step } from '../program/sequence.js';
 import type { Invariant, SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
 import type { Violation } from '../search/oracles/violation-log.js';
+import type { Weighing } from './weigh.js';
 
 /** A run that ends badly, as opposed to one that gives a wrong result. */
 export const isBadEnding = (kind: string): kind is 'crash' | 'hang' | 'leak' =>
   kind === 'crash' || kind === 'hang' || kind === 'leak';
 
-export interface Reason {
-  /** Whether it speaks for a fault of the library, or against. */
-  readonly side: 'for' | 'against';
-  /** A clause that is true of this very witness, with no capital at its start and no full stop. */
-  readonly text: string;
-}
-
-/** A violation that has been shrunk and put into words. It becomes a finding once its witness is seen to fail. */
-export interface Defect {
+/** A violation that has been shrunk and put into words. It becomes a finding once its witness is seen to fail. Only a search's violations are weighed. */
+export interface Defect extends Partial<Weighing> {
   readonly kind: Exclude<Violation['kind'], 'mending'>;
   /** The rule that is broken, such as `round-trip(parse, print)`. Variants like `parse_with_length` share it. */
   readonly family: string;
@@ -31,14 +25,6 @@ export interface Defect {
   readonly reason: string;
   readonly expected: string;
   readonly why: string;
-  /** Why it may well be no fault of the library. Only a doubtful one has it. */
-  readonly doubt?: string;
-  /** From 0 to 1: how likely it is that the library is at fault. Absent where no search weighed it, as for a model's assertion. */
-  readonly confidence?: number;
-  /** The two or three signs that weighed most, the heaviest first. */
-  readonly reasons?: readonly Reason[];
-  /** The sanitizer's report suggests that the witness passed a bad argument. */
-  readonly hasBadArgument?: boolean;
   readonly test: SequenceTest;
 }
 
@@ -59,8 +45,8 @@ export interface Finding extends Omit<Defect, 'test'> {
   readonly needsSanitizers: boolean;
   /** Of a crash: the places on the stack, by paths from the library's root. */
   readonly stack?: readonly { readonly file: string; readonly line: number }[];
-  /** Of a crash: the library itself ended the program, by `abort` or `exit`. */
-  readonly isDeliberate?: boolean;
+  /** Of a leak: the library's functions in which the memory was allocated, the innermost first. */
+  readonly allocatedIn?: readonly string[];
   /** The witness's calls, unless a model wrote them. */
   readonly steps?: readonly Step[];
   /** Other broken rules that seem to have the same cause. */

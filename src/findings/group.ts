@@ -4,7 +4,7 @@ import { filterAll, holdsForAny } from '../program/lists.js';
 import { edgeOf, hasBit } from '../program/observation.js';
 import type { Step } from '../program/sequence.js';
 import type { Assessment } from './assess.js';
-import { isBadEnding } from './finding.js';
+import { type Finding, isBadEnding } from './finding.js';
 import { findCounterexample, type TriageContext } from './reduce.js';
 
 /** Two calls that break the same kind of rule, and run this much of the same code, are taken to share a helper. */
@@ -16,7 +16,7 @@ const KINDS: readonly Assessment['kind'][] = ['crash', 'hang', 'contract', 'rela
 const breadth = ({ rule }: Assessment): number => rule?.members.length ?? 0;
 
 /** An order that no seed changes, so that a group is always named after the same member. */
-export const byRank = (a: Assessment, b: Assessment): number =>
+const byRank = (a: Assessment, b: Assessment): number =>
   KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
   breadth(a) - breadth(b) ||
   (a.family < b.family ? -1 : a.family > b.family ? 1 : a.key.length - b.key.length);
@@ -59,8 +59,8 @@ async function overlap(context: TriageContext, ...defects: readonly Assessment[]
 }
 
 async function shareCause(context: TriageContext, a: Assessment, b: Assessment): Promise<boolean> {
-  if (a.family === b.family) return true;
   if (isBadEnding(a.kind) || isBadEnding(b.kind)) return false;
+  if (a.family === b.family) return true;
   const isSameObserverCall =
     a.rule?.relation === b.rule?.relation &&
     a.functions.length > 1 &&
@@ -86,4 +86,42 @@ export async function groupByCause(context: TriageContext, defects: readonly Ass
     groups = [...groups.filter((group) => !joined.includes(group)), [...joined.flat(), defect].sort(byRank)];
   }
   return groups;
+}
+
+/** Defects with one cause, and the finding that shows the first of them. */
+export interface ConfirmedGroup {
+  readonly finding: Finding & Assessment;
+  readonly defects: readonly Assessment[];
+}
+
+/** Each of these is a sign of one cause: the same faulty function, allocation, or calls up to the one that made the bad state. */
+function causesOf({ id, kind, allocatedIn = [], culprit, reproducer }: ConfirmedGroup['finding']): string[] {
+  const before = reproducer.sequence.steps.filter((step) => step.id !== reproducer.focus.id);
+  const isState = culprit !== undefined && before.at(-1)?.id === culprit.id;
+  const values = culprit?.args.filter((arg) => arg.kind !== 'ref');
+  return [
+    id,
+    ...(allocatedIn.length > 1 ? [allocatedIn.slice(0, 2).join()] : []),
+    ...(isState ? [JSON.stringify([kind === 'leak', before.map(({ op }) => op), values])] : []),
+  ];
+}
+
+/** Joins the groups whose witnesses show one cause. A finding leads a doubtful one, and else the order is that of `byRank`. */
+export function mergeByCause(groups: readonly ConfirmedGroup[]): ConfirmedGroup[] {
+  const lead = ({ finding }: ConfirmedGroup): number => (finding.doubt ? finding.confidence : 1);
+  const merged: ConfirmedGroup[] = [];
+  for (const group of groups.toSorted((a, b) => lead(b) - lead(a) || byRank(a.finding, b.finding))) {
+    const at = merged.findIndex(({ finding }) =>
+      causesOf(finding).some((each) => causesOf(group.finding).includes(each)),
+    );
+    const { finding, defects } = merged[at] ?? { defects: [] };
+    const also = finding?.id === group.finding.id ? [] : [group.finding];
+    if (!finding) merged.push(group);
+    else
+      merged[at] = {
+        finding: { ...finding, also: [...finding.also, ...also] },
+        defects: [...defects, ...group.defects],
+      };
+  }
+  return merged;
 }

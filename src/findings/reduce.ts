@@ -1,6 +1,7 @@
 // Shrinks a violation to the least that still shows the same thing.
 import { bindClaim } from '../program/bind.js';
 import { refsIn } from '../program/expression.js';
+import { faultLabel } from '../program/fault.js';
 import { FAIL_ALLOCATION } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { hasBit, isComplete, settle, type Trace } from '../program/observation.js';
@@ -10,7 +11,8 @@ import type { BaseSequence } from '../relations/relation-test.js';
 import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
 import type { OracleSet } from '../search/oracles/oracle-set.js';
-import { irregularity } from '../search/oracles/irregular.js';
+import { libertiesIn } from '../search/oracles/irregular.js';
+import { withFewerLiberties } from '../search/oracles/preference.js';
 import type { Violation } from '../search/oracles/violation-log.js';
 import { checkVerdicts } from '../search/oracles/outcome-checker.js';
 
@@ -37,29 +39,32 @@ const SALTS_TRIED = 3;
 const HANG_COST = 6;
 const ranThrough = (trace: Trace): boolean => isComplete(trace) && trace.thrown.length === 0;
 
-/** `attempt` gives the reproducer for some steps, if they still show the fault. A regular reproducer is never traded for a smaller irregular one. */
+/**
+ * `attempt` gives the reproducer for some steps, if they still show the fault. Each liberty that it takes is then put to
+ * the test: if the fault shows without it, it goes. No step of shrinking may add one.
+ */
 async function shrunk(
   context: TriageContext,
   violation: Violation,
   attempt: (steps: readonly Step[]) => Promise<Reproducer | undefined>,
 ): Promise<Reproducer | undefined> {
   const { intended } = context.oracles;
-  const isRegular = ({ sequence }: Reproducer): boolean => irregularity(intended, sequence.steps) === undefined;
-  let best = await attempt(violation.steps);
-  const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
+  const effort = violation.kind === 'hang' ? context.effort / HANG_COST : context.effort;
+  const first = await attempt(violation.steps);
+  if (!first) return undefined;
+  let [best, allowed] = [first, libertiesIn(intended, first.sequence.steps).length];
+  const keeps = async (steps: readonly Step[], most = allowed): Promise<readonly Step[] | undefined> => {
     const reproducer = await attempt(steps);
-    if (!reproducer || (best && isRegular(best) && !isRegular(reproducer))) return undefined;
-    best = reproducer;
+    const taken = reproducer ? libertiesIn(intended, reproducer.sequence.steps).length : 0;
+    if (!reproducer || taken > most) return undefined;
+    [best, allowed] = [reproducer, taken];
     return reproducer.base.steps;
   };
-  if (best)
-    await shrink(
-      intended,
-      best.base.steps,
-      keeps,
-      violation.kind === 'hang' ? context.effort / HANG_COST : context.effort,
-      true,
-    );
+  for (let before = Number.POSITIVE_INFINITY; allowed < before; ) {
+    await shrink(intended, best.base.steps, keeps, effort, true);
+    before = allowed;
+    for (const steps of withFewerLiberties(intended, best.base.steps)) if (await keeps(steps, before - 1)) break;
+  }
   return best;
 }
 
@@ -184,17 +189,23 @@ export async function reduceRelation(
 }
 
 export function reduceBadEnding(context: TriageContext, violation: Violation): Promise<Reproducer | undefined> {
+  // A crash must stay at the place where it first shows. A stored violation's own label may be another build's.
+  let label: string | undefined;
   return shrunk(context, violation, async (steps) => {
     const proposed = withCleanup(context.oracles.intended, steps);
     const trace = await context.trace(proposed);
     const sequence = settle(proposed, trace);
-    const focus = violation.kind === 'leak' ? sequence.steps.at(-1) : allSteps(proposed)[trace.at];
+    const focus =
+      violation.kind === 'leak' && trace.leakedAt === undefined
+        ? sequence.steps.at(-1)
+        : allSteps(proposed)[trace.leakedAt ?? trace.at];
     if (
       !focus ||
       trace.ending !== violation.kind ||
       trace.whileReading ||
+      (trace.fault && faultLabel(trace.fault) !== (label ??= faultLabel(trace.fault))) ||
       trace.thrown.length > 0 ||
-      (violation.kind !== 'leak' && focus.op !== violation.key)
+      ((violation.kind !== 'leak' || trace.leakedAt !== undefined) && focus.op !== violation.key)
     )
       return undefined;
     const end = sequence.steps.indexOf(focus);

@@ -7,7 +7,8 @@ import type { Library } from '../build/library.js';
 import { CHECK_CONTAINERS } from '../build/variants.js';
 import { percentSure } from '../program/share.js';
 import { isInside } from '../system/files.js';
-import { type Finding, idOf, type Reason } from './finding.js';
+import { type Finding, idOf } from './finding.js';
+import type { Reason } from './weigh.js';
 
 const WIDTH = 100;
 const MOST_SOURCES = 12;

@@ -1,18 +1,21 @@
-// From the violations that a search logged to findings: shrink, blame, group, and confirm with a witness.
+// From the violations that a search logged to findings: shrink, weigh, group, and confirm with a witness.
 import pMap from 'p-map';
-import { filterAll, firstOfEach, holdsForAny } from '../program/lists.js';
-import { weightOf } from '../program/sequence.js';
+import { filterAll, firstOfEach, groupBy, holdsForAny } from '../program/lists.js';
 import { Batcher } from '../exec/harness/batcher.js';
 import type { Runner } from '../exec/harness/runner.js';
 import type { OracleSet } from '../search/oracles/oracle-set.js';
-import type { Violation, ViolationLog } from '../search/oracles/violation-log.js';
+import { lighter, type Violation, type ViolationLog } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
 import { assess, type Assessment } from './assess.js';
 import { confirm, type Confirming } from './confirm.js';
-import { type Finding, idOf } from './finding.js';
-import { byRank, groupByCause, isBrokenIn } from './group.js';
+import { type Finding, idOf, isBadEnding } from './finding.js';
+import { type ConfirmedGroup, groupByCause, isBrokenIn, mergeByCause } from './group.js';
 import type { TriageContext } from './reduce.js';
-import { relationStatus } from './relation-status.js';
+import { relationSigns } from './signs/rule.js';
+import { LEAST, type Standing, standingsOf, type Weighing, weigh } from './weigh.js';
+
+/** A confirmed violation as data, from which it can be weighed again. Those with one cause share a `group`. */
+export type Judged = Finding & Weighing & { readonly group: number; readonly standing: Standing };
 
 export interface TriageRequest extends Confirming {
   readonly violationLog: ViolationLog;
@@ -21,144 +24,147 @@ export interface TriageRequest extends Confirming {
   readonly retired: ReadonlySet<string>;
   /** The ids of the rules that a known fault was breaking when the user marked it. */
   readonly known: ReadonlySet<string>;
+  /** Gets every violation that can be confirmed, also those that are dropped. That takes longer. */
+  readonly onJudged?: (judged: readonly Judged[]) => void;
 }
 
 export interface Triaged {
   readonly findings: readonly Finding[];
   readonly doubtful: readonly Finding[];
   readonly known: readonly Finding[];
-  /** Every defect behind a finding that is not doubtful. No test may pin what these break. */
+  /** Every defect behind a listed entry. No test may pin what these put in doubt. */
   readonly brokenRules: readonly Assessment[];
 }
 
 /** Runs spent on shrinking one violation. A job that was interrupted is in a hurry. */
 export const EFFORT = { usual: 300, hurried: 40 };
-/** How many violations of one key are assessed, and how many defects of one group are tried as its witness. */
+/** How many violations of one rule or place are assessed, and how many defects of one group are tried as its witness. */
 const MOST_TRIED = 3;
-/** Each crash costs a process, so only this many functions that ended badly are looked into. */
-const MOST_BAD_ENDINGS = { regular: 60, irregular: 6 };
-/** The caps on the list of doubtful findings. */
-const MOST_DOUBTFUL = { wrongResults: 20, crashesAndLeaks: 10, hangs: 2 };
+/** Each crash costs a process, so only this many places of bad endings are looked into. */
+const MOST_BAD_ENDINGS = 80;
+/** Of the defects that are no findings, the likeliest few get a witness. Each hang takes seconds to confirm. */
+const MOST_DOUBTED = { all: 10, hangs: 2 };
 
 export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {
   const batcher = new Batcher(runner, oracles.intended);
   return { oracles, effort, trace: (sequence) => batcher.trace(sequence) };
 }
 
-const isWrongResult = ({ kind }: Pick<Violation, 'kind'>): boolean => kind === 'contract' || kind === 'relation';
-const size = ({ test }: Assessment): number => weightOf(test.sequence);
-
-/** The violations of each key, without the relations that are not trusted, and with only the shortest bad endings. */
-function worthAssessing({ oracles }: TriageContext, violationLog: ViolationLog): Violation[][] {
-  const groups = violationLog.groups().filter(([first]) => {
-    if (first?.kind !== 'relation') return true;
-    const rule = oracles.rules.find(({ key }) => key === first.key);
-    const status = rule && relationStatus(rule, violationLog.tally(rule.key));
-    return status === 'confirmed' || (status === 'unconfirmed' && !rule?.support.doubt);
-  });
-  const length = ([first]: readonly Violation[]): number => first?.steps.length ?? 0;
-  const badEndings = (isRegular: boolean): Violation[][] =>
-    groups
-      .filter(([first]) => first && !isWrongResult(first) && first.isRegular === isRegular)
-      .sort((a, b) => length(a) - length(b));
-  return [
-    ...groups.filter(([first]) => first && isWrongResult(first)),
-    ...badEndings(true).slice(0, MOST_BAD_ENDINGS.regular),
-    ...badEndings(false).slice(0, MOST_BAD_ENDINGS.irregular),
-  ];
+/** The violations of each rule, and of each place that crashes, from as many functions as lead there. */
+function worthAssessing({ oracles }: TriageContext, { violationLog, onJudged }: TriageRequest): Violation[][] {
+  const all = violationLog.groups().flat();
+  const isHopeful = ({ kind, key }: Violation): boolean => {
+    const rule = kind === 'relation' && !onJudged ? oracles.rules.find((each) => each.key === key) : undefined;
+    return !rule || weigh(kind, relationSigns(rule, violationLog.tally(key))).confidence >= LEAST.doubtful;
+  };
+  const placeOf = ({ kind, key, label }: Violation): string => `${kind} ${kind === 'crash' ? label : key}`;
+  const groups = [...groupBy(all.filter(isHopeful), placeOf).values()];
+  const badEndings = groups
+    .filter(([{ kind }]) => isBadEnding(kind))
+    .map((group) => group.sort(lighter))
+    .sort(([a], [b]) => lighter(a, b))
+    .slice(0, MOST_BAD_ENDINGS)
+    .map((group) => [...new Set([...firstOfEach(group, ({ steps }) => steps.map(({ op }) => op).join()), ...group])]);
+  return [...groups.filter(([{ kind }]) => !isBadEnding(kind)), ...badEndings];
 }
 
-/** Assesses the violations of one key until one leaves no doubt. Failing that, gives the first that can be repeated. */
-async function bestDefect(
+/** The likeliest of a few violations of one rule or place, since the lightest may be misuse where another is not. */
+async function likeliest(
   context: TriageContext,
-  { violationLog, endings }: TriageRequest,
+  request: TriageRequest,
   violations: readonly Violation[],
-): Promise<Assessment | undefined> {
+): Promise<Assessment[]> {
   let best: Assessment | undefined;
   for (const violation of violations.slice(0, MOST_TRIED)) {
-    if (best && !violation.isRegular) break;
-    const defect = await assess(context, violation, violationLog.tally(violation.key), endings);
-    if (defect && (!best || !defect.doubt)) best = defect;
-    if (best && (!best.doubt || best.rule?.support.doubt)) break;
+    const defect = await assess(context, violation, request);
+    if (defect && defect.confidence > (best?.confidence ?? 0)) best = defect;
+    if (best && (!best.doubt || best.rule?.support.doubt || (best.rule && best.confidence < LEAST.doubtful))) break;
   }
-  return best;
+  return best ? [best] : [];
 }
 
 /** A new fault must not hide behind a known one, so a defect counts as known only if its own calls break a known rule. */
 function knownAmong(
   context: TriageContext,
-  sure: readonly Assessment[],
+  defects: readonly Assessment[],
   known: ReadonlySet<string>,
 ): Promise<Assessment[]> {
-  const marked = sure.filter(({ family }) => known.has(idOf(family)));
+  const marked = defects.filter(({ family }) => known.has(idOf(family)));
   return filterAll(
-    sure,
+    defects,
     async (defect) =>
       marked.includes(defect) ||
       holdsForAny(marked, (each) => isBrokenIn(context, each, defect.reproducer.sequence.steps)),
   );
 }
 
-/** The smallest doubtful defects, but none of a function that has a sure one of the same sort. */
-async function doubtfulGroups(context: TriageContext, defects: readonly Assessment[]): Promise<Assessment[][]> {
-  const isExplained = (defect: Assessment): boolean =>
-    defects.some(
-      (each) =>
-        !each.doubt && each.functions[0] === defect.functions[0] && isWrongResult(each) === isWrongResult(defect),
-    );
-  const doubtful = defects
-    .filter((defect) => defect.doubt && !isExplained(defect))
-    .sort((a, b) => size(a) - size(b) || byRank(a, b));
-  const badEndings = [
-    ...doubtful.filter(({ kind }) => kind === 'crash' || kind === 'leak').slice(0, MOST_DOUBTFUL.crashesAndLeaks),
-    ...doubtful.filter(({ kind }) => kind === 'hang').slice(0, MOST_DOUBTFUL.hangs),
-  ];
-  return [
-    ...(await groupByCause(context, doubtful.filter(isWrongResult).slice(0, MOST_DOUBTFUL.wrongResults))),
-    ...badEndings.map((each) => [each]),
-  ];
+/** The likeliest defects that are no findings, and that none in the same function explains. */
+function worthListing(doubted: readonly Assessment[], sure: readonly Assessment[]): Assessment[] {
+  const isExplained = ({ kind, functions }: Assessment): boolean =>
+    !isBadEnding(kind) && sure.some((each) => !isBadEnding(each.kind) && each.functions[0] === functions[0]);
+  const ranked = doubted
+    .filter((each) => each.confidence >= LEAST.doubtful && !isExplained(each))
+    .sort((a, b) => b.confidence - a.confidence);
+  const spare = ranked.filter(({ kind }) => kind === 'hang').slice(MOST_DOUBTED.hangs);
+  return ranked.filter((each) => !spare.includes(each)).slice(0, MOST_DOUBTED.all);
 }
 
-/** At most one finding for each group and for each id, in the order of their ids. A sure one displaces a doubtful one. */
+/** Gives each group the first of its defects whose witness fails. */
 async function confirmGroups(
   { oracles }: TriageContext,
   request: TriageRequest,
   groups: readonly (readonly Assessment[])[],
-): Promise<Finding[]> {
-  const confirmGroup = async (group: readonly Assessment[], index: number): Promise<Finding[]> => {
-    for (const defect of group.slice(0, MOST_TRIED)) {
+): Promise<ConfirmedGroup[]> {
+  const confirmGroup = async (defects: readonly Assessment[], index: number): Promise<ConfirmedGroup[]> => {
+    for (const defect of defects.slice(0, MOST_TRIED)) {
       const found = await confirm(oracles.intended, request, defect, `witness_${index}`);
-      if (found) return [{ ...found, also: group.filter(({ family }) => family !== defect.family) }];
+      const also = defects.filter(({ family }) => family !== defect.family);
+      if (found) return request.retired.has(found.id) ? [] : [{ finding: { ...defect, ...found, also }, defects }];
     }
     return [];
   };
-  const confirmed = (await pMap(groups, confirmGroup, { concurrency: request.sites.sanitized.machine.jobs }))
-    .flat()
-    .filter(({ id }) => !request.retired.has(id))
-    .sort((a, b) => Number(Boolean(a.doubt)) - Number(Boolean(b.doubt)));
-  return firstOfEach(confirmed, ({ id }) => id).sort((a, b) => (a.id < b.id ? -1 : 1));
+  return (await pMap(groups, confirmGroup, { concurrency: request.sites.sanitized.machine.jobs })).flat();
 }
 
 export async function triage(context: TriageContext, request: TriageRequest): Promise<Triaged> {
-  const assessed = await Promise.all(
-    worthAssessing(context, request.violationLog).map((violations) => bestDefect(context, request, violations)),
+  const assessed = await Promise.all(worthAssessing(context, request).map((each) => likeliest(context, request, each)));
+  // A crash gets its id only from its witness's stack.
+  const defects = assessed.flat().filter(({ kind, family }) => kind === 'crash' || !request.retired.has(idOf(family)));
+  const [sure, doubted] = [defects.filter(({ doubt }) => !doubt), defects.filter(({ doubt }) => doubt)];
+  const known = await knownAmong(
+    context,
+    sure.filter(({ kind }) => kind !== 'crash'),
+    request.known,
   );
-  const defects = assessed
-    .filter((each) => each !== undefined)
-    .filter(({ family }) => !request.retired.has(idOf(family)));
-  const sure = defects.filter(({ doubt }) => !doubt);
-  const known = await knownAmong(context, sure, request.known);
-  const fresh = sure.filter((each) => !known.includes(each));
-  const sureGroups = [...(await groupByCause(context, fresh)), ...(await groupByCause(context, known))];
-  const found = await confirmGroups(context, request, [...sureGroups, ...(await doubtfulGroups(context, defects))]);
+  const lists = [sure.filter((each) => !known.includes(each)), known, worthListing(doubted, sure)];
+  const groups = (await Promise.all(lists.map((list) => groupByCause(context, list)))).flat();
+  const isKnown = ({ finding, defects: own }: ConfirmedGroup): boolean =>
+    request.known.has(finding.id) || own.some((each) => known.includes(each));
+  const confirmed = await confirmGroups(context, request, groups);
+  const [old, fresh] = [
+    mergeByCause(confirmed.filter(isKnown)),
+    mergeByCause(confirmed.filter((each) => !isKnown(each))),
+  ];
+  const standings = standingsOf(fresh.map(({ finding: { confidence } }, group) => ({ confidence, group })));
+  const having = (standing: Standing): ConfirmedGroup[] => fresh.filter((_, index) => standings[index] === standing);
 
-  const isKnown = ({ id, key }: Finding): boolean => request.known.has(id) || known.some((each) => each.key === key);
-  const isReported = (group: readonly Assessment[]): boolean =>
-    found.some(({ key, doubt }) => !doubt && group.some((each) => each.key === key));
+  if (request.onJudged) {
+    const each = await confirmGroups(
+      context,
+      request,
+      defects.map((defect) => [defect]),
+    );
+    const judged = each.map(({ finding, defects: own }, index): Judged => {
+      const group = fresh.findIndex((merged) => own.some((defect) => merged.defects.includes(defect)));
+      return { ...finding, group: group < 0 ? fresh.length + index : group, standing: standings[group] ?? 'dropped' };
+    });
+    request.onJudged(judged);
+  }
+  const findingsOf = (list: readonly ConfirmedGroup[]): Finding[] => list.map(({ finding }) => finding);
   return {
-    findings: found.filter((each) => !each.doubt && !isKnown(each)),
-    doubtful: found.filter((each) => each.doubt && !isKnown(each)),
-    known: found.filter(isKnown),
-    brokenRules: sureGroups.filter(isReported).flat(),
+    findings: findingsOf(having('finding')).sort((a, b) => (a.id < b.id ? -1 : 1)),
+    doubtful: findingsOf(having('doubtful')).sort((a, b) => (b.confidence ?? 0) - (a.confidence ?? 0)),
+    known: findingsOf(old),
+    brokenRules: [...having('finding'), ...having('doubtful'), ...old].flatMap(({ defects: own }) => own),
   };
 }

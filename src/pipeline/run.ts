@@ -1,6 +1,7 @@
 // `holdfast run`: writes a suite for a library, or extends it, and finds the library's bugs.
 import { join } from 'node:path';
 import { libraryFolder } from '../build/discover.js';
+import type { TriageRequest } from '../findings/triage.js';
 import type { ModelFlags } from '../llm/client/endpoint.js';
 import { listsOf } from '../store/finding-record.js';
 import { saveFindings } from '../store/findings.js';
@@ -63,8 +64,8 @@ export function run(options: RunJobOptions): Promise<Summary> {
 }
 
 /** The findings that a run would give, without the time that its suite takes. */
-export function findBugs(options: RunJobOptions): Promise<Pick<Summary, 'findings'>> {
-  const { queue, onSearch, flags = {} } = options;
+export function findBugs(options: RunJobOptions & Pick<TriageRequest, 'onJudged'>): Promise<Pick<Summary, 'findings'>> {
+  const { queue, onSearch, onJudged, flags = {} } = options;
   const inside = lazyInternalBuild(options);
   return withJob(options, async (job) => {
     const config = configure(options);
@@ -75,7 +76,7 @@ export function findBugs(options: RunJobOptions): Promise<Pick<Summary, 'finding
     const sites = await openSites(subject, job.scratch, job.progress);
     const search = await searchWhole({ ...job, subject, sites, modelAccess, onSearch });
     const input = { ...job, ...search, subject, sites, inside };
-    const { record } = await triageSearch({ ...input, drafts: [], interrupted: false });
+    const { record } = await triageSearch({ ...input, drafts: [], interrupted: false, mines: false, onJudged });
     await saveFindings(job.out, record);
     return { findings: listedFindings(listsOf(record)).findings };
   });

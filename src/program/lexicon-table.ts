@@ -155,6 +155,7 @@ export const NAME_WORDS = {
   shrinks: 'shrink, compact',
   side: 'writer, reader, w, r, wr, rd, encoder, decoder, enc, dec, in, out',
   single: 'one, single, item, value, element, byte, char, c',
+  shares: 'reference, borrow, borrowed, nocopy, no copy',
   size: 'size, count, length, len, cardinality, nr',
   some: 'all, range, prefix, if',
   sorts: 'sort',

@@ -20,7 +20,7 @@ export type { GymBuildSummary } from '../../evaluation/gym/results/build-summary
 export type { CheckResult } from '../../pipeline/check.js';
 export type { DiffSummary } from '../../pipeline/diff/write.js';
 export { type Diagnosis, doctor } from '../../pipeline/doctor.js';
-export type { Reason } from '../../findings/finding.js';
+export type { Reason } from '../../findings/weigh.js';
 export type { ListedFinding, Summary } from '../../report/summary.js';
 export { type TriageOptions, type TriageResult, triage } from '../../pipeline/triage.js';
 export type { WitnessSummary } from '../../pipeline/witness/write.js';

@@ -44,7 +44,7 @@ export async function triageNewFunctions(
   const violations = withNew.filter(
     ({ kind, key }) => isNew(key) || !withoutNew.some((each) => each.kind === kind && each.key === key),
   );
-  const doubtful = await doubtfulFaults(context, { violations, found, isNew, endings, sites, verdicts });
+  const doubtful = await doubtfulFaults(context, { violations, found, isNew, searched, sites, verdicts });
   const faults = await newFaults([...found.filter((each) => !isOld(each)), ...doubtful.faults], versions.passing);
   return {
     faults: faults.map((each) => ({

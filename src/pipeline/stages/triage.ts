@@ -8,12 +8,16 @@ import type { Job } from '../job.js';
 import type { Subject } from './analyze.js';
 import { withModelResults } from '../model.js';
 import type { Project } from './build.js';
-import { deriveFindingsAndTests, type FindingsAndTests } from './triage/findings-and-tests.js';
+import {
+  deriveFindingsAndTests,
+  type FindingsAndTests,
+  type FindingsAndTestsInput,
+} from './triage/findings-and-tests.js';
 import { reviewFindings } from './triage/open-findings.js';
 import type { ModelResults } from './search.js';
 import { stage } from '../stage.js';
 
-interface TriageInput extends Pick<Job, 'out' | 'progress'> {
+interface TriageInput extends Pick<Job, 'out' | 'progress'>, Pick<FindingsAndTestsInput, 'onJudged' | 'mines'> {
   readonly subject: Subject;
   readonly searched: SearchResult;
   readonly ofModel: ModelResults;
@@ -42,6 +46,8 @@ export const triageSearch = stage('triage', async (input: TriageInput): Promise<
     progress,
     suite,
     isHurried: interrupted,
+    onJudged: input.onJudged,
+    mines: input.mines,
   });
   const found = withModelResults(own, ofModel, subject);
   return { found, record: await reviewFindings({ ...subject, out, sites, found, inside, progress }) };

@@ -1,16 +1,34 @@
-// A sequence is irregular if it keeps to the contracts, but a maintainer might still call it misuse. What such a
-// sequence breaks is at most a doubtful finding.
-import { NO_GUARANTEE, quotesOf, saying } from '../../contracts/docs/phrases.js';
+// A liberty is something that keeps to the contracts, but that a maintainer might still call misuse. A sequence that takes
+// one is irregular. Tests avoid liberties, and triage weighs those that a fault cannot do without.
+import { unreadDemands } from '../../contracts/docs/intent.js';
+import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
 import { MEMORY } from '../../program/contract.js';
+import { mentions, named } from '../../program/lexicon.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { isSmallValue } from '../../program/operation.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
-import { hasWord, words } from '../../program/words.js';
 import { isFallback } from '../../relations/dataflow.js';
+import { foreignHandle, missedKind, wrongKind } from './object-kinds.js';
+
+export interface Liberty {
+  readonly name:
+    | 'null-argument'
+    | 'same-object'
+    | 'other-kind'
+    | 'hand-filled'
+    | 'stale-loan'
+    | 'changed-view'
+    | 'unchecked'
+    | 'internal'
+    | 'unread-demand';
+  readonly text: string;
+  /** The call that takes it. */
+  readonly step: Step;
+}
 
 const rootOf = (object: Tracked): Tracked => (object.holder ? rootOf(object.holder) : object);
 const mayChange = ({ params, contract }: Callable): boolean =>
@@ -29,7 +47,7 @@ function nullArgument({ name, params, contract }: Callable, { args }: Step): str
 }
 
 function aliasing(callable: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
-  const isAllowed = quotesOf(callable).some(({ text }) => /\bmay (be the same|overlap|alias)/i.test(text));
+  const isAllowed = quotesOf(callable).some(({ text }) => mentions('aliasing', text));
   const roots = args.flatMap((arg, index) => {
     const [role, object] = [callable.contract.roles[index], lifetimes.find(arg)];
     const isMember = role?.kind === 'object' && role.memberOf !== undefined;
@@ -40,24 +58,10 @@ function aliasing(callable: Callable, { args }: Step, lifetimes: Lifetimes): str
     : undefined;
 }
 
-function uncheckedDemand(callable: Callable): string | undefined {
-  const { contract, name } = callable;
-  const quote = quotesOf(callable).find(
-    (each) =>
-      (each.about === 'precondition' || NO_GUARANTEE.test(each.text)) &&
-      !contract.limits.some((limit) => limit.quote.text === each.text) &&
-      !/\bNULL\b|\b(on|after a) (error|failure)|\border\b/.test(
-        each.text.replace(/\b(ascending|sorted) order/, 'sorted'),
-      ) &&
-      !/must be real|\bholds \w+ bytes|\b(overlap|freed|destroyed)\b/.test(each.text),
-  );
-  return quote && `${name} has a condition that cannot be checked: ${cite(quote)}`;
-}
-
 /** A struct that the library has a function to make may have rules that a hand-filled one breaks. */
 function handMade(
   spec: ApiSpec,
-  { name, contract }: Callable,
+  { name, contract, operation, params }: Callable,
   { args }: Step,
   lifetimes: Lifetimes,
   earlier: readonly Step[],
@@ -77,7 +81,9 @@ function handMade(
     const hasMaker = spec.callables.some(
       (each) => each.operation.kind === 'call' && each.contract.yields.some(({ type }) => type === object.type),
     );
-    const isOutput = /^(out|result|res|r|dst|dest)/.test(spec.get(name).params[index]?.name ?? '');
+    const effects = operation.kind === 'call' ? operation.source.code?.params[index]?.effects : undefined;
+    if (effects?.reads === false) return false;
+    const isOutput = named('destination', params[index]?.name ?? '');
     return (
       hasMaker &&
       ((isBlank && !isOutput) || writes.some((op) => isSmallValue(record) || spec.get(op).params.length === 2))
@@ -107,90 +113,6 @@ function staleLoan(
   return isStale ? `${op} is passed a borrowed pointer after its owner may have changed` : undefined;
 }
 
-const kindsBySpec = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
-
-/** The kinds of one type, by the last words of their makers. Most types have none. */
-function kindsOf(spec: ApiSpec, type: string): readonly string[] {
-  const known = kindsBySpec.get(spec) ?? new Map<string, readonly string[]>();
-  kindsBySpec.set(spec, known);
-  if (!known.has(type)) {
-    const makers = spec.callables.filter(
-      ({ name, contract }) =>
-        contract.yields[0]?.type === type &&
-        hasWord('create|new|make')(name) &&
-        contract.roles.every(({ kind }) => kind !== 'object'),
-    );
-    const kinds = makers
-      .map(({ name }) => words(name).at(-1) ?? '')
-      .filter((word) => !/^(create|new|make|with|ex|n|capacity|size|default)$/.test(word));
-    known.set(type, makers.filter(({ params }) => params.length === 0).length > 1 ? kinds : []);
-  }
-  return known.get(type) ?? [];
-}
-
-/** What `add_flag_to_table` and `flag_from_table` give is a flag, and what `flag_to_table` gives is a table. */
-function kindMadeBy(maker: string): string | undefined {
-  const all = words(maker);
-  const links = hasWord('add|append|insert|put|push')(maker) ? /^(to|from|in|into)$/ : /^(from|in)$/;
-  const link = all.findIndex((word) => links.test(word));
-  return link > 0 ? all[link - 1] : all.at(-1);
-}
-
-/** Where one type has several kinds, a setter or a parameter that is named for one kind wants that kind. */
-function missedKind(
-  spec: ApiSpec,
-  { name, params, contract }: Callable,
-  index: number,
-  maker = '',
-): string | undefined {
-  const role = contract.roles[index];
-  const kinds = role?.kind === 'object' ? kindsOf(spec, role.type) : [];
-  if (kinds.length === 0) return undefined;
-  const isSet = index === 0 && words(name).includes('set');
-  const wanted =
-    (isSet ? kinds.find((kind) => name.toLowerCase().includes(kind)) : undefined) ??
-    kinds.find((kind) => kind === params[index]?.name);
-  return kindMadeBy(maker) === wanted ? undefined : wanted;
-}
-
-function wrongKind(spec: ApiSpec, callable: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
-  for (const [index, arg] of args.entries()) {
-    const object = lifetimes.find(arg);
-    const wanted = object && missedKind(spec, callable, index, object.calls[0]);
-    if (wanted !== undefined)
-      return `${callable.name} is passed something that was not made as the ${wanted} that it asks for`;
-  }
-  return undefined;
-}
-
-const makersBySpec = new WeakMap<ApiSpec, Map<string, readonly string[]>>();
-
-/** The makers of a type that has several destructors, and so stands for unrelated things. */
-function otherMakers(spec: ApiSpec, type: string): readonly string[] {
-  const known = makersBySpec.get(spec) ?? new Map<string, readonly string[]>();
-  makersBySpec.set(spec, known);
-  if (!known.has(type)) {
-    const makers = spec.callables.filter(({ contract }) => contract.yields.some((made) => made.type === type));
-    const destructors = makers.flatMap(({ contract }) =>
-      contract.yields.flatMap((made) => (made.type === type && made.destructor) || []),
-    );
-    known.set(type, new Set(destructors).size > 1 ? makers.map(({ name }) => name) : []);
-  }
-  return known.get(type) ?? [];
-}
-
-/** Experiments may not yet have told the kinds of one handle apart, but names do. */
-function foreignHandle(spec: ApiSpec, { name }: Callable, { args }: Step, lifetimes: Lifetimes): string | undefined {
-  for (const object of args.flatMap((arg) => lifetimes.find(arg) ?? []).filter(({ isStruct }) => !isStruct)) {
-    const [makers, maker = ''] = [otherMakers(spec, object.type), object.calls[0]];
-    const isTelling = (word: string): boolean => !makers.every((each) => words(each).includes(word));
-    const isAkin = (other: string): boolean =>
-      words(other).some((word) => words(name).includes(word) && isTelling(word));
-    if (makers.some(isAkin) && !isAkin(maker)) return `${name} is named for another kind of object than ${maker} makes`;
-  }
-  return undefined;
-}
-
 /** An object that is made from another, and is no copy of it, may be a view of it. */
 function changedView(
   spec: ApiSpec,
@@ -208,10 +130,7 @@ function changedView(
       ({ ref, ownership, type, isStruct }) =>
         ref.step === step.id && ownership !== 'borrowed' && type !== MEMORY && !isStruct,
     );
-    const tied =
-      hasWord('ref|view|iter|iterator|slice|wrap|alias|link|cursor')(name) && sources.length > 0
-        ? [...sources, ...made]
-        : [];
+    const tied = named('view', name) && sources.length > 0 ? [...sources, ...made] : [];
     return args.some((arg) => tied.some((object) => object === lifetimes.find(arg)));
   });
   return view && mayChange(callable)
@@ -219,32 +138,29 @@ function changedView(
     : undefined;
 }
 
-const NOT_OFFERED =
-  /\b(not (intended |meant )?for (use by (applications|users|callers)|(public|general|external) use)|for (internal|testing) (use|purposes) only|internal use only)\b/i;
+type Objection = Pick<Liberty, 'name' | 'text'>;
 
-function withheld(callable: Callable): string | undefined {
-  const quote = saying([callable], NOT_OFFERED);
-  return quote && `${callable.name} is not offered to callers: ${cite(quote)}`;
+function objectionOf(callable: Callable): Objection | undefined {
+  const { name } = callable;
+  const withheld = quotesOf(callable).find(({ text }) => mentions('internal', text));
+  const demand = unreadDemands(callable).find(
+    ({ quote }) => quote.about === 'precondition' || mentions('unchecked', quote.text),
+  );
+  if (withheld) return { name: 'internal', text: `${name} may not be offered to callers: ${cite(withheld)}` };
+  if (named('internal', name)) return { name: 'internal', text: `${name} is named as internal` };
+  if (named('unchecked', name)) return { name: 'unchecked', text: `${name} is named as taking its input on trust` };
+  if (named('shares', name)) return { name: 'unchecked', text: `${name} may share its input rather than own it` };
+  return (
+    demand && { name: 'unread-demand', text: `${name} has a condition that cannot be checked: ${cite(demand.quote)}` }
+  );
 }
 
-const rawInput = ({ name }: Callable): string | undefined =>
-  hasWord('raw|verbatim|unchecked|unsafe')(name)
-    ? `${name} takes its input on trust`
-    : hasWord('reference')(name)
-      ? `${name} shares its input rather than owning it`
-      : undefined;
+const objections = new WeakMap<Callable, Objection | undefined>();
 
-const objections = new WeakMap<Callable, string | undefined>();
-
-/** Why every call of a function is irregular, if it is. */
-export function objectionTo(callable: Callable): string | undefined {
+/** The liberty that every call of a function takes, if there is one. */
+export function objectionTo(callable: Callable): Objection | undefined {
   if (!objections.has(callable))
-    objections.set(
-      callable,
-      callable.operation.kind === 'call'
-        ? (uncheckedDemand(callable) ?? rawInput(callable) ?? withheld(callable))
-        : undefined,
-    );
+    objections.set(callable, callable.operation.kind === 'call' ? objectionOf(callable) : undefined);
   return objections.get(callable);
 }
 
@@ -252,24 +168,30 @@ export function objectionTo(callable: Callable): string | undefined {
 export const isRegularSource = (spec: ApiSpec, callable: Callable, index: number, maker: string): boolean =>
   missedKind(spec, callable, index, maker) === undefined && objectionTo(spec.get(maker)) === undefined;
 
-/** Why a valid sequence is irregular, if it is. */
-export function irregularity(spec: ApiSpec, steps: readonly Step[]): string | undefined {
+function* liberties(spec: ApiSpec, steps: readonly Step[]): Generator<Liberty, undefined> {
   const lifetimes = new Lifetimes(spec);
   for (const [index, step] of steps.entries()) {
-    const callable = spec.get(step.op);
-    const earlier = steps.slice(0, index);
-    const reason =
-      callable.operation.kind === 'call' &&
-      (nullArgument(callable, step) ??
-        aliasing(callable, step, lifetimes) ??
-        objectionTo(callable) ??
-        wrongKind(spec, callable, step, lifetimes) ??
-        foreignHandle(spec, callable, step, lifetimes) ??
-        changedView(spec, callable, step, lifetimes, earlier) ??
-        handMade(spec, callable, step, lifetimes, earlier) ??
-        staleLoan(spec, step, lifetimes, earlier));
-    if (reason) return reason;
+    const [callable, earlier] = [spec.get(step.op), steps.slice(0, index)];
+    const taken = (name: Liberty['name'], text: string | undefined): Liberty[] => (text ? [{ name, text, step }] : []);
+    if (callable.operation.kind === 'call') {
+      const objection = objectionTo(callable);
+      yield* taken('null-argument', nullArgument(callable, step));
+      yield* taken('same-object', aliasing(callable, step, lifetimes));
+      if (objection) yield { ...objection, step };
+      yield* taken(
+        'other-kind',
+        wrongKind(spec, callable, step, lifetimes) ?? foreignHandle(spec, callable, step, lifetimes),
+      );
+      yield* taken('changed-view', changedView(spec, callable, step, lifetimes, earlier));
+      yield* taken('hand-filled', handMade(spec, callable, step, lifetimes, earlier));
+      yield* taken('stale-loan', staleLoan(spec, step, lifetimes, earlier));
+    }
     lifetimes.apply(step);
   }
-  return undefined;
 }
+
+export const libertiesIn = (spec: ApiSpec, steps: readonly Step[]): Liberty[] => [...liberties(spec, steps)];
+
+/** Why a valid sequence is irregular, if it is. */
+export const irregularity = (spec: ApiSpec, steps: readonly Step[]): string | undefined =>
+  liberties(spec, steps).next().value?.text;

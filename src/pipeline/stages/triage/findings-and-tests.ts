@@ -6,7 +6,7 @@ import { type Defect, type Finding, isBadEnding } from '../../../findings/findin
 import { isBrokenIn } from '../../../findings/group.js';
 import { type KnownFindings, reviewKnown } from '../../../findings/known.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
-import { EFFORT, openTriageContext, triage } from '../../../findings/triage.js';
+import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../../findings/triage.js';
 import { retiredIds } from '../../../findings/verdicts.js';
 import { mineInvariants } from '../../../search/miner/miner.js';
 import { promisesOnly, withGrounds, withPremisesObserved } from '../../../suite/assert/grounded.js';
@@ -21,7 +21,7 @@ import { loadFindings } from '../../../store/findings.js';
 import type { Subject } from '../analyze.js';
 import type { Progress } from '../../../system/progress.js';
 
-export interface FindingsAndTestsInput {
+export interface FindingsAndTestsInput extends Pick<TriageRequest, 'onJudged'> {
   readonly subject: Subject;
   readonly searched: SearchResult;
   readonly sites: WitnessSites;
@@ -62,6 +62,7 @@ export async function deriveFindingsAndTests({
   suite,
   isHurried,
   mines = true,
+  onJudged,
   progress,
 }: FindingsAndTestsInput): Promise<FindingsAndTests> {
   const { harness, hints, neverPin, verdicts, settings } = subject;
@@ -80,6 +81,7 @@ export async function deriveFindingsAndTests({
       purpose: 'finding',
       retired: retiredIds(verdicts),
       known: knowledge.present,
+      onJudged,
     });
     const tainted = await filterAll(drafts, ({ sequence }) =>
       holdsForAny(

@@ -1,0 +1,141 @@
+// What went wrong and in whose memory, and which of Holdfast's guesses could explain just that.
+import { documentedSizes } from '../../contracts/docs/sizes.js';
+import { quotesOf } from '../../contracts/docs/phrases.js';
+import { cite } from '../../contracts/docs/quotes.js';
+import * as names from '../../contracts/names.js';
+import { isText, pointee } from '../../program/api.js';
+import { lengthPosition } from '../../program/contract.js';
+import type { Fault } from '../../program/fault.js';
+import { mentions, named } from '../../program/lexicon.js';
+import { Lifetimes } from '../../program/lifetimes.js';
+import { holdsForAny } from '../../program/lists.js';
+import { type Arg, allSteps, isBytes, NULL, type Step, withArg } from '../../program/sequence.js';
+import { identifiersIn } from '../../program/words.js';
+import { type Sign, type Signs, sign } from '../weigh.js';
+import { codeOf, type Scene, survives } from './scene.js';
+
+const argumentsOf = ({ sequence, spec }: Scene) =>
+  sequence.steps.flatMap((step) => step.args.map((arg, index) => ({ step, arg, index, callable: spec.get(step.op) })));
+
+/** An overrun of the caller's buffer is the library's fault only if the buffer was as large as it had to be. */
+function callersBuffer(scene: Scene, { memory, isWrite }: Fault): Sign {
+  const given = argumentsOf(scene).find(({ step, index }) => step.id === memory?.ref?.step && index === memory.ref.arg);
+  if (!given) return sign('callers-memory', 'it overruns a variable of the witness, which may have to be larger');
+  const { callable, index } = given;
+  const [param, length] = [callable.params[index], callable.params[lengthPosition(callable.contract, index)]];
+  const past = `it ${isWrite ? 'writes' : 'reads'} outside ${param?.name}`;
+  const stated = documentedSizes(callable).find((each) => each.param === index);
+  if (stated) return sign('past-stated-size', `${past}, which is as large as the docs ask: ${cite(stated.quote)}`);
+  // If most calls overrun, the length may count something else than Holdfast takes it to.
+  const isRare = (scene.counts.clean ?? 0) > (scene.counts.crash ?? 0);
+  if (length && isRare) return sign('past-length', `${past}, whose size it is told in ${length.name}`);
+  if (param && isText(param.type) && isBytes(given.arg) && !isWrite && isRare)
+    return sign('past-terminator', `${past}, which is a terminated string`);
+  return sign('guessed-size', `the size that ${callable.name} needs for ${param?.name} is a guess`);
+}
+
+/** A stub matters only if it was called, and then not if the fault outlasts every other stub. */
+export async function callbackSign(scene: Scene): Promise<Sign | undefined> {
+  for (const { step, arg, index, callable } of scene.trace.callbackCalls > 0 ? argumentsOf(scene) : []) {
+    const role = callable.contract.roles[index];
+    if (arg.kind !== 'callback' || role?.kind !== 'callback') continue;
+    const others = role.scripts.filter((each) => each !== arg.script).map((script): Arg => ({ ...arg, script }));
+    const isNeeded =
+      scene.trace.ending !== 'crash' ||
+      scene.trace.fault?.kind === 'null' ||
+      (await holdsForAny(others, (other) => survives(scene, withArg(step, index, other))));
+    if (
+      isNeeded &&
+      !(callable.contract.nullable.includes(index) && (await survives(scene, withArg(step, index, NULL))) === false)
+    )
+      return sign('stub-callback', `the callback ${callable.params[index]?.name} is a stub`);
+  }
+  return undefined;
+}
+
+/** A pointer or a field that Holdfast left empty or made up, and that the library reads. */
+function blankSign(scene: Scene): Sign | undefined {
+  const lifetimes = new Lifetimes(scene.spec, scene.sequence.steps);
+  for (const { arg, index, callable } of argumentsOf(scene)) {
+    const [role, param, object] = [callable.contract.roles[index], callable.params[index], lifetimes.find(arg)];
+    if (callable.operation.kind !== 'call' || codeOf(callable)?.params[index]?.effects?.reads === false) continue;
+    const isEmpty =
+      role?.kind === 'context'
+        ? !callable.contract.acceptsNull.includes(index) &&
+          !callable.contract.roles.some(({ kind }) => kind === 'callback')
+        : object
+          ? object.isStruct &&
+            !scene.spec.initialised.has(object.type) &&
+            !object.isAutomatic &&
+            object.sources.length === 0
+          : role?.kind === 'bytes' && role.style === 'text' && param && pointee(param.type)?.kind === 'void';
+    if (isEmpty) return sign('blank-field', `what ${param?.name} of ${callable.name} must hold is a guess`);
+  }
+  return undefined;
+}
+
+/** Experiments tell only roughly how one object's life depends on another's. */
+export function sharedLife({ spec, sequence }: Scene): Sign | undefined {
+  const lifetimes = new Lifetimes(spec, sequence.steps);
+  const ties = ({ id, op, args }: Step): boolean => {
+    const given = new Set(args.flatMap((arg) => lifetimes.find(arg) ?? []));
+    const isUsed = (key: number): boolean =>
+      sequence.steps.some((step) => step.args.some((arg) => lifetimes.find(arg)?.ref.step === key));
+    const made = lifetimes.objects.filter(({ ref }) => ref.step === id && isUsed(id));
+    return given.size > 0 && given.size + made.length > 1 && !names.copies(op);
+  };
+  const tying = sequence.steps.find(ties);
+  return tying && sign('shared-life', `${tying.op} may tie one object's life to another's`);
+}
+
+/** An `assert` on what the caller passes or can see is a precondition. One on hidden state is not. */
+function stopSigns({ spec, focus }: Scene, { assertion }: Fault): Signs {
+  const callable = spec.get(focus.op);
+  const quote = quotesOf(callable).find(({ text }) => mentions('stops', text));
+  if (quote || named('stops', focus.op))
+    return [sign('documented-stop', `it is meant to stop the program${quote ? `: ${cite(quote)}` : ''}`)];
+  if (!assertion) return [sign('stopped', 'the library itself stops the program')];
+  const bare = (text: string): string => identifiersIn(text).join();
+  const checks = codeOf(callable)?.params.flatMap((param) => param.checks) ?? [];
+  const own = checks.filter(({ kind, text }) => kind === 'assertion' && bare(text).includes(bare(assertion.text)));
+  const fails = `the assertion \`${assertion.text}\` fails`;
+  if (own.some(({ of }) => of !== 'state')) return [sign('asserts-argument', `${fails}, which is about an argument`)];
+  return own.length > 0
+    ? [sign('asserts-state', `${fails}, which may be a precondition`)]
+    : [sign('asserts-inside', `${fails} in ${assertion.within}`)];
+}
+
+export function faultSigns(scene: Scene): Signs {
+  const { trace, spec, sequence } = scene;
+  const { fault } = trace;
+  const isCallers = fault?.memory?.owner === 'caller';
+  switch (fault?.kind) {
+    case 'overrun':
+      return [isCallers ? callersBuffer(scene, fault) : sign('own-memory', "it overruns the library's own memory")];
+    case 'wild':
+    case 'unset':
+      return [sign('own-memory', 'it follows a pointer to memory that is not there'), blankSign(scene)];
+    case 'null':
+      return [sign('own-null', 'it follows a null pointer'), blankSign(scene)];
+    case 'division':
+      return [sign('own-division', 'it divides by zero, or overflows in a division'), blankSign(scene)];
+    case 'stale':
+    case 'bad free': {
+      if (isCallers) return [sign('callers-memory', "the library keeps or frees a variable of the witness's")];
+      const freeing = allSteps(sequence)[fault.memory?.freedAt ?? -1];
+      const conflict = freeing && spec.get(freeing.op).contract.evidence.find(({ topic }) => topic === 'conflict');
+      const what = freeing
+        ? `it uses memory that ${freeing.op} has freed`
+        : 'it frees or uses memory that is not its own';
+      return [conflict ? sign('conflict', conflict.claim) : sharedLife(scene), sign('own-memory', what)];
+    }
+    case 'arithmetic':
+      return [sign('arithmetic', 'it is undefined behaviour that compilers tend to leave harmless')];
+    case 'exhaustion':
+      return [sign('exhaustion', 'it runs out of stack or memory'), sharedLife(scene)];
+    case 'stop':
+      return [...stopSigns(scene, fault), blankSign(scene)];
+    default:
+      return [blankSign(scene), sharedLife(scene)];
+  }
+}

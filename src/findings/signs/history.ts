@@ -1,0 +1,113 @@
+// Whether the caller could have known: what the calls before the fault showed, and what is known of the function.
+import { coversEmpty, isDocumented, unreadDemands } from '../../contracts/docs/intent.js';
+import { cite } from '../../contracts/docs/quotes.js';
+import * as names from '../../contracts/names.js';
+import { pointee } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
+import { ownName } from '../../program/cpp-name.js';
+import { hasFailed } from '../../program/failure.js';
+import { FAIL_ALLOCATION } from '../../program/helpers.js';
+import { named } from '../../program/lexicon.js';
+import { Lifetimes } from '../../program/lifetimes.js';
+import { resultOf } from '../../program/observation.js';
+import { firstMisuse } from '../../program/validate.js';
+import { plural } from '../../program/words.js';
+import { type Signs, sign } from '../weigh.js';
+import type { Trigger } from './arguments.js';
+import { codeOf, type Scene } from './scene.js';
+
+/** A fault is rare in a function that returned this many times as often. */
+const RARE = 20;
+
+export const destroys = ({ contract }: Callable): boolean =>
+  contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
+
+/** The call fails on an object that is new or has been emptied, and works elsewhere. */
+function stateSigns({ spec, focus }: Scene): Signs {
+  const callable = spec.get(focus.op);
+  const checksState = codeOf(callable)?.params.some(({ checks }) =>
+    checks.some(({ kind, of }) => kind === 'guard' && of === 'state'),
+  );
+  return [
+    sign('needs-state', `${focus.op} seems to need another call to come first`),
+    (named('takes', ownName(focus.op)) || /operator ?(\[\]|\*|->)/.test(focus.op)) &&
+      sign('takes-from-empty', `${focus.op} is named for taking what may not be there`),
+    (callable.contract.failure !== undefined || checksState) &&
+      sign('can-refuse', `${focus.op} ${checksState ? 'checks its object in other ways' : 'could report an error'}`),
+  ];
+}
+
+export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs {
+  const { spec, sequence, focus, trace, counts, context } = scene;
+  const [callable, lifetimes] = [spec.get(focus.op), new Lifetimes(spec, sequence.steps)];
+  const objects = focus.args.flatMap((arg) => lifetimes.find(arg) ?? []);
+  // Shrinking has left only the calls that the fault needs. One that takes nothing can only work on global state.
+  const before = sequence.steps.filter(({ id, op, args }) => {
+    const { operation, contract } = spec.get(op);
+    const isOnIt = args.some((arg) => objects.some((object) => object === lifetimes.find(arg)));
+    const isMaker = contract.yields.some(({ position }) =>
+      objects.some((each) => each === lifetimes.find(args[position])),
+    );
+    return id !== focus.id && operation.kind === 'call' && (isOnIt ? !isMaker : contract.yields.length === 0);
+  });
+  const failed = before.find(({ id, op }) => hasFailed(spec.get(op), resultOf(trace, id)));
+  const finished = before.find(({ op }) => named('finishes', ownName(op)) || names.plainlyDestroys(ownName(op)));
+  const isCleanup = destroys(callable);
+  const isNew = before.length === 0 && triggers.length === 0;
+  const isLearned = triggers.length === 0 && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
+  const needsState = !isCleanup && trace.ending !== 'leak' && ((isNew && Boolean(counts.clean)) || isLearned);
+  const empty = triggers.length === 0 && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
+  return [
+    ...(needsState ? stateSigns(scene) : []),
+    empty && sign('documented-empty', `the docs cover an empty object: ${cite(empty)}`),
+    failed && !isCleanup && sign('after-failure', `${failed.op} had reported a failure before`),
+    finished && !isCleanup && sign('after-finish', `${finished.op} may have ended what ${focus.op} works on`),
+    !failed &&
+      trace.ending === 'crash' &&
+      (focus.repeat !== undefined || before.filter(({ op }) => op === focus.op).length > 1) &&
+      sign('worked-before', `the same call of ${focus.op} worked just before`),
+    sequence.steps.some(({ op }) => op === FAIL_ALLOCATION) && sign('starved', 'it needs an allocation to fail'),
+  ];
+}
+
+/** The library calls the virtual methods of an interface that it is given, in an order of its own. */
+function isHook({ spec }: Scene, { operation }: Callable): boolean {
+  if (operation.kind !== 'call' || !operation.source.isVirtual || operation.result.kind !== 'void') return false;
+  const { owner } = operation.source;
+  const taken = spec.api.functions.flatMap((each) => (each.owner === owner ? [] : each.params));
+  return taken.map(({ type }) => pointee(type)).some((to) => to?.kind === 'record' && to.name === owner && !to.isConst);
+}
+
+/** A demand in the docs counts only if it may be about what the fault depends on. */
+function demandSigns({ spec, focus }: Scene, triggers: readonly Trigger[]): Signs {
+  return [...new Set([focus, ...triggers.map(({ step }) => step)])].flatMap((step) => {
+    const callable = spec.get(step.op);
+    const matters = (index: number): boolean =>
+      triggers.some((each) => each.step === step && each.index === index) ||
+      (step === focus && !['number', 'bytes'].includes(callable.contract.roles[index]?.kind ?? ''));
+    return unreadDemands(callable)
+      .filter(({ params }) => params.length === 0 || params.some(matters))
+      .map(({ quote }) => sign('unread-demand', `the docs of ${step.op} ask something of the caller: ${cite(quote)}`));
+  });
+}
+
+export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
+  const { spec, focus, counts, trace } = scene;
+  const callable = spec.get(focus.op);
+  const [clean, failed] = [counts.clean ?? 0, counts[trace.ending] ?? 0];
+  const calls = spec.callables.filter(({ operation }) => operation.kind === 'call');
+  const isCalled = Boolean(codeOf(callable)?.callers.outside);
+  const isOverlooked = calls.includes(callable) && !isCalled && calls.filter(isDocumented).length * 2 > calls.length;
+  return [
+    ...demandSigns(scene, triggers),
+    clean > RARE * (failed + 1) && sign('rare', `${focus.op} returned cleanly ${plural(clean, 'time')} elsewhere`),
+    clean + (counts.leak ?? 0) === 0 &&
+      trace.fault?.kind !== 'null' &&
+      sign('manifest', `${focus.op} failed in the search whatever it was passed`),
+    isDocumented(callable)
+      ? sign('documented', `${focus.op} is documented for callers`)
+      : isOverlooked && !destroys(callable) && sign('undocumented', `${focus.op} has no docs, unlike most functions`),
+    isCalled && sign('project-calls', `the project's own tests or examples call ${focus.op}`),
+    isHook(scene, callable) && sign('hook', `${focus.op} is a hook that the library may call only in its own order`),
+  ];
+}

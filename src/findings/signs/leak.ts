@@ -1,0 +1,61 @@
+// Whether a leak was the caller's to release. One more call is tried on each thing that the witness holds.
+import { pointee } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
+import { hasFailed } from '../../program/failure.js';
+import { destruction, Lifetimes } from '../../program/lifetimes.js';
+import { filterAll } from '../../program/lists.js';
+import { reportsError, resultOf } from '../../program/observation.js';
+import { allSteps, nextId, refIn } from '../../program/sequence.js';
+import { type Signs, sign } from '../weigh.js';
+import { sharedLife } from './fault.js';
+import { destroys } from './history.js';
+import type { Scene } from './scene.js';
+
+const MOST_TRIED = 40;
+
+/** The functions that take one such object, and after which nothing leaks. */
+async function cures({ context, spec, sequence }: Scene, { objects }: Lifetimes): Promise<Callable[]> {
+  const takesOnly = ({ contract: { roles, unusable, observes } }: Callable, type: string): boolean =>
+    !unusable && !observes && roles.length === 1 && roles[0]?.kind === 'object' && spec.isA(type, roles[0].type);
+  const extra = objects
+    .flatMap(({ ref, type }) => spec.callables.filter((each) => takesOnly(each, type)).map((call) => ({ ref, call })))
+    .sort((a, b) => Number(destroys(b.call)) - Number(destroys(a.call)))
+    .slice(0, MOST_TRIED);
+  const cured = await filterAll(extra, async ({ ref, call }) => {
+    const cleanup = [destruction(call, ref, nextId(allSteps(sequence))), ...sequence.cleanup];
+    return (await context.trace({ ...sequence, cleanup })).ending === 'clean';
+  });
+  return cured.map(({ call }) => call);
+}
+
+export async function leakSigns(scene: Scene): Promise<Signs> {
+  const { spec, sequence, focus, trace } = scene;
+  const lifetimes = new Lifetimes(spec, sequence.steps);
+  const [cure] = await cures(scene, lifetimes);
+  const isPassedOn = (id: number): boolean =>
+    allSteps(sequence).some(({ args }) => args.some((arg) => refIn(arg)?.step === id));
+  const dropped = sequence.steps.find(
+    ({ id, op }) =>
+      pointee(spec.get(op).operation.result)?.isConst === false &&
+      resultOf(trace, id)?.kind !== 'null' &&
+      !isPassedOn(id),
+  );
+  const unowned = lifetimes.objects.find(
+    ({ ownership, destructor, isStruct, calls }) =>
+      ownership !== 'borrowed' && !destructor && (!isStruct || calls.includes(focus.op)),
+  );
+  const vague = unowned?.calls.at(-1) ?? dropped?.op;
+  const refused = allSteps(sequence).find(({ id, op }) => destroys(spec.get(op)) && reportsError(resultOf(trace, id)));
+  const isRefilled = focus.args.some((arg) => {
+    const object = lifetimes.find(arg);
+    return object?.isStruct && object.calls.filter((op) => op === focus.op).length > 1;
+  });
+  return [
+    cure && sign(destroys(cure) ? 'unreleased' : 'cured-by-call', `nothing leaks after one more call of ${cure.name}`),
+    vague !== undefined && sign('unknown-owner', `it is not certain who releases what ${vague} gives`),
+    refused && sign('unknown-owner', `${refused.op} reports an error, and may have refused to release the object`),
+    isRefilled && sign('refilled', `${focus.op} fills the same struct twice`),
+    hasFailed(spec.get(focus.op), resultOf(trace, focus.id)) && sign('error-path', `it leaks where ${focus.op} fails`),
+    sharedLife(scene),
+  ];
+}

@@ -1,0 +1,54 @@
+// How far a promise or a relation can be trusted: where it comes from, and how it fared in the search.
+import { cite } from '../../contracts/docs/quotes.js';
+import type { Guarantee } from '../../program/contract.js';
+import { isBytes, lengthOf, type Step } from '../../program/sequence.js';
+import type { Rule } from '../../relations/relation.js';
+import type { OracleTally } from '../../search/oracles/violation-log.js';
+import { howOften, LEAST_HELD, MOST_BROKEN, sourceOf } from '../relation-status.js';
+import { type Sign, type Signs, sign } from '../weigh.js';
+import { LARGEST_ORDINARY } from './arguments.js';
+
+/** A rule that holds this many times for each failure is a rule with a bug. */
+const SLIVER = 30;
+
+const sliver = (tally: OracleTally): Sign | false =>
+  tally.held > SLIVER * Math.max(1, tally.broken) && sign('sliver', `it held ${howOften(tally)}`);
+
+export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps: readonly Step[] = []): Signs {
+  const { basis, doubt } = support;
+  const { held, broken } = tally;
+  const isMostlyBroken = basis !== 'declared' && broken > (held + broken) * MOST_BROKEN[basis];
+  const isWeak = isMostlyBroken || held < LEAST_HELD;
+  const isSure = !doubt && basis !== 'implied' && kind.isUnmistakable;
+  const isSpecial = steps.some(({ args }) =>
+    args.some((arg) =>
+      arg.kind === 'number' ? !(arg.value > 0 && arg.value <= LARGEST_ORDINARY) : isBytes(arg) && !lengthOf(arg),
+    ),
+  );
+  const exception =
+    doubt?.quote && (['own', 'shared'].includes(doubt.quote.scope) ? 'own-exception' : 'other-exception');
+  return [
+    sign(basis, sourceOf(support)),
+    sliver(tally),
+    isWeak && !isSure && sign(isMostlyBroken ? 'mostly-broken' : 'seldom-held', `it held only ${howOften(tally)}`),
+    isMostlyBroken && !doubt && kind.isNamedPlainly && sign('unmistakable', 'the names leave little doubt of it'),
+    doubt && sign(exception ?? 'unsupported', `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`),
+    doubt && isSpecial && sign('special-value', 'it needs a zero, an extreme or an empty text, which may be special'),
+  ];
+}
+
+/** Where a promise comes from, as a clause. */
+export function sourceOfPromise({ quote, ground, basis, isProposed }: Guarantee): string {
+  if (quote) return `the docs say ${cite(quote)}${isProposed ? ', as a model read them' : ''}`;
+  return ground === 'declared' ? `you declared it in ${basis}` : (basis ?? '');
+}
+
+export function promiseSigns(promise: Guarantee, tally: OracleTally): Signs {
+  const { ground, topic, doubt } = promise;
+  const isMisread = ground !== 'declared' && tally.held === 0 && (topic === 'codes' || topic === 'bounds');
+  return [
+    sign(ground === 'declared' ? 'declared' : 'stated', sourceOfPromise(promise)),
+    doubt === undefined ? sliver(tally) : sign('unquoted-claim', doubt),
+    isMisread && sign('mostly-broken', 'it never held, so the sentence may have been misread'),
+  ];
+}

@@ -1,0 +1,99 @@
+/**
+ * What each sign adds to the log-odds that the library is at fault. The first rows are where each kind of violation
+ * starts. `npm run measure -- survey --fit` fits them again, with these as its prior.
+ */
+export const WEIGHTS = {
+  'kind:crash': 0,
+  'kind:hang': 1.2,
+  'kind:leak': 1.2,
+  'kind:contract': 0,
+  'kind:relation': 0,
+
+  // Liberties that the witness takes, and that no experiment could remove.
+  'null-argument': -2.5,
+  'same-object': -3,
+  'other-kind': -3,
+  'hand-filled': -3,
+  'stale-loan': -4,
+  'changed-view': -3.5,
+  unchecked: -2.5,
+  internal: -3,
+
+  // The fault.
+  'own-memory': 1.5,
+  'own-null': 1.2,
+  'own-division': 1.5,
+  'past-stated-size': 2.5,
+  'past-length': 1.2,
+  'past-terminator': 1,
+  'guessed-size': -4,
+  'callers-memory': -4,
+  'blank-field': -2.5,
+  'stub-callback': -2.5,
+  'shared-life': -3,
+  conflict: 3,
+  arithmetic: -1.8,
+  exhaustion: -0.5,
+  stopped: -1.5,
+  'asserts-argument': -4,
+  'asserts-state': -1.5,
+  'asserts-inside': 0.3,
+  'documented-stop': -4,
+  'outside-library': -3,
+
+  // The arguments on which it depends.
+  'documented-value': 2.5,
+  'passed-checks': 2,
+  'partly-checked': 0.5,
+  'siblings-check': 2,
+  'inner-value': 0.7,
+  datum: 2,
+  'unchecked-number': -3.3,
+  zero: -1.7,
+  extreme: -2,
+  'joined-constants': -2.5,
+  'input-triggered': 1.2,
+  'much-work': -3,
+  'any-amount': 1.5,
+
+  // The calls before it.
+  'worked-before': 1.5,
+  'needs-state': -1.8,
+  'takes-from-empty': -1,
+  'documented-empty': 3,
+  'can-refuse': 1.3,
+  'after-failure': -1.8,
+  'after-finish': -3,
+  starved: -0.7,
+
+  // The function.
+  rare: 0.5,
+  manifest: 0.8,
+  documented: 0.3,
+  undocumented: -1,
+  'project-calls': 0.3,
+  'unread-demand': -2,
+  hook: -2.5,
+
+  // Leaks.
+  unreleased: -5,
+  'unknown-owner': -3,
+  'cured-by-call': -1.5,
+  refilled: -2.5,
+  'error-path': 1,
+
+  // Promises and relations.
+  declared: 7,
+  stated: 3,
+  law: 2.5,
+  implied: 1.5,
+  sliver: 1,
+  'seldom-held': -1.5,
+  'mostly-broken': -3,
+  unmistakable: 1.5,
+  'own-exception': -3.3,
+  'other-exception': -1,
+  unsupported: -2,
+  'special-value': -1,
+  'unquoted-claim': -3.3,
+} as const;
