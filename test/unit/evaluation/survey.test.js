@@ -5,8 +5,9 @@ import {
   withFaults,
   withFaultsSwitched,
 } from '../../../src/evaluation/measure/survey/faults.js';
+import { examplesIn, fitWeights } from '../../../src/evaluation/measure/survey/fit.js';
 import { surveyedLibraries } from '../../../src/evaluation/measure/survey/roster.js';
-import { scoreOf } from '../../../src/evaluation/measure/survey/score.js';
+import { scoreOf, weighedAgain } from '../../../src/evaluation/measure/survey/score.js';
 import {
   namesIn,
   renamingBetween,
@@ -110,6 +111,7 @@ describe('scrambling', () => {
   test('by word keeps the names that macros paste together', () => {
     const renaming = renamingOf(['#define GET(type) ring_##type##_get\nint ring_int_get;'], [], true);
     expect(renaming.ring_int_get).toBe(`${renaming.ring_}int${renaming._get}`);
+    expect(renamingOf(['#define REAL(value) value##f\n#define HEX(n) 0x##n##LU'], [])).not.toHaveProperty('f');
   });
 
   test('counts only if the preprocessed copy is the same program', () => {
@@ -183,5 +185,45 @@ describe('the score', () => {
     ]);
     expect(scoreOf([faulty, scrambled], labelOf).crashes).toEqual({ named: 3, kept: 2 });
     expect(scoreOf([faulty, { ...scrambled, library: 'heap' }], labelOf).crashes).toEqual({ named: 0, kept: 0 });
+  });
+});
+
+const having = (...names) => ({ signs: names.map((name) => ({ name, text: name })) });
+
+test('stored signs are weighed again, and a run without them keeps its lists', () => {
+  const run = runOf('unchanged', [violation('pop', 'dropped', having('a')), violation('push', 'finding', having('b'))]);
+  const standings = ({ violations }) => violations.map(({ standing }) => standing);
+  expect(standings(weighedAgain(run, { a: 9, b: -9 }))).toEqual(['finding', 'dropped']);
+  expect(standings(weighedAgain(runOf('unchanged', [violation('pop', 'finding')]), {}))).toEqual(['finding']);
+});
+
+describe('fitting', () => {
+  test('takes injected violations for real, and those of unchanged libraries for false unless they are labelled', () => {
+    const unchanged = ['pop', 'peek', 'copy'].map((id) => violation(id, 'doubtful', having(id)));
+    const faulty = [
+      violation('size', 'dropped', { fault: 'A', ...having('size') }),
+      violation('clear', 'dropped', { fault: 'A', ...having('clear') }),
+      violation('equal', 'finding', having('equal')),
+    ];
+    const examples = examplesIn([runOf('unchanged', unchanged), runOf('faulty', faulty)], labelOf);
+    expect(examples.map(({ names, isReal, count }) => [...names, isReal, count])).toEqual([
+      ['kind:crash', 'pop', true, 1],
+      ['kind:crash', 'copy', false, 1],
+      ['kind:crash', 'size', true, 0.5],
+      ['kind:crash', 'clear', true, 0.5],
+    ]);
+  });
+
+  test('moves a weight as far as its examples outweigh the prior', () => {
+    const examples = [
+      { names: ['many'], isReal: true, count: 9000 },
+      { names: ['many'], isReal: false, count: 1000 },
+      { names: ['few'], isReal: false, count: 1 },
+    ];
+    const { many, few, unseen } = fitWeights(examples, { many: -1, few: 2, unseen: 3 });
+    expect(many).toBeCloseTo(Math.log(9), 1);
+    // At the optimum, the pull of the prior equals the example's error.
+    expect(2 - few).toBeCloseTo(1 / (1 + Math.exp(-few)), 5);
+    expect(unseen).toBe(3);
   });
 });

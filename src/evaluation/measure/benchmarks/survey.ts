@@ -3,16 +3,19 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import pMap from 'p-map';
+import { WEIGHTS } from '../../../findings/weights.js';
 import { groupBy } from '../../../program/lists.js';
 import { plural } from '../../../program/words.js';
 import { messageOf } from '../../../system/errors.js';
 import type { Benchmark } from '../benchmark.js';
+import { examplesIn, fitWeights } from '../survey/fit.js';
 import { loadLabels, writePacket } from '../survey/labels.js';
 import { loadRun, runFolder, type SurveyRun } from '../survey/records.js';
 import { surveyedLibraries } from '../survey/roster.js';
 import { openSurvey, runVersion, type SurveySetup } from '../survey/runs.js';
+import { type LabelOf, weighedAgain } from '../survey/score.js';
 import { HALVES, type Half, type Split } from '../survey/split.js';
-import { libraryTable, totalsTable } from '../survey/tables.js';
+import { libraryTable, totalsTable, weightsTable } from '../survey/tables.js';
 import { prepareVersion, titleOf, VERSION_KINDS, type VersionKind, type VersionName } from '../survey/versions.js';
 
 function countOption(text: string): number {
@@ -51,9 +54,19 @@ async function attempt({ results }: SurveySetup, name: VersionName, perform: () 
 /** Of the test half, a version counts only once every library has run it. Totals that grew one by one would show each library's. */
 function storedRuns({ results }: SurveySetup, split: Split, half: Half, faulty: number): SurveyRun[] {
   const names = split[half].flatMap((library) => versionsOf(library, VERSION_KINDS, faulty));
-  const runs = names.flatMap((name) => loadRun(results, name) ?? []);
+  const runs = names.flatMap((name) => loadRun(results, name) ?? []).map((run) => weighedAgain(run, WEIGHTS));
   if (half === 'tuning') return runs;
   return [...groupBy(runs, titleOf).values()].filter(({ length }) => length === split.test.length).flat();
+}
+
+function printFit(tuning: readonly SurveyRun[], labelOf: LabelOf): void {
+  const examples = examplesIn(tuning, labelOf);
+  const fitted = fitWeights(examples, WEIGHTS);
+  const compared = new Map([
+    ['With the present weights', tuning],
+    ['With the fitted ones', tuning.map((run) => weighedAgain(run, fitted))],
+  ]);
+  console.log(`${weightsTable(examples, WEIGHTS, fitted)}\n\n${totalsTable(compared, labelOf)}`);
 }
 
 export const survey: Benchmark = (command) =>
@@ -69,6 +82,7 @@ export const survey: Benchmark = (command) =>
     .option('--parallel <n>', 'how many libraries are run at once', countOption, 1)
     .option('--prepare', 'only prepares the versions, and prints their folders')
     .option('--score', 'runs nothing, and scores the stored runs')
+    .option('--fit', 'runs nothing, and fits the weights to the stored runs of the tuning half')
     .option('--packet', 'runs nothing, and writes the entries that have no label for a reader')
     .action(async (given, options, self) => {
       const { out, runs, seed, jobs, faulty } = options;
@@ -94,9 +108,10 @@ export const survey: Benchmark = (command) =>
         });
         return;
       }
-      if (!options.score && !options.packet) await forEachVersion((name) => runVersion(setup, name));
+      if (!options.score && !options.fit && !options.packet) await forEachVersion((name) => runVersion(setup, name));
 
       const labelOf = loadLabels();
+      if (options.fit) return printFit(storedRuns(setup, split, 'tuning', faulty), labelOf);
       const stored = new Map(halves.map((half) => [half, storedRuns(setup, split, half, faulty)]));
       if (options.packet) {
         for (const [half, own] of stored) {

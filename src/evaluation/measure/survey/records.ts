@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../../findings/finding.js';
+import type { Standing } from '../../../findings/weigh.js';
 import { writeAtomically } from '../../../system/files.js';
 import type { InjectedFault } from './faults.js';
 import { titleOf, type VersionName } from './versions.js';
@@ -15,7 +16,7 @@ export interface ReportedViolation
   readonly confidence: number;
   /** Those with one cause share it. The likeliest of them is the one that the user is shown. */
   readonly group: number;
-  readonly standing: 'finding' | 'doubtful' | 'dropped';
+  readonly standing: Standing;
 }
 
 export interface Attribution {

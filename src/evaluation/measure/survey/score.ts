@@ -1,4 +1,5 @@
 // The survey's measures, from stored runs.
+import { confidenceOf, standingsOf } from '../../../findings/weigh.js';
 import { groupBy, sumOf } from '../../../program/lists.js';
 import type { SurveyedViolation, SurveyRun } from './records.js';
 
@@ -6,6 +7,9 @@ export const LABELS = ['real', 'arguable', 'false'] as const;
 export type Label = (typeof LABELS)[number];
 /** What a reader made of an entry on an unchanged library. */
 export type LabelOf = (library: string, id: string) => Label | undefined;
+
+/** By the name of a sign: its log-odds. */
+export type Weights = Readonly<Record<string, number>>;
 
 type LabelCounts = Readonly<Record<Label | 'unlabelled', number>>;
 
@@ -26,6 +30,17 @@ export interface SurveyScore {
   readonly mostDoubtful: number;
   /** The crash findings of faulty versions, and those of them that are findings of the scrambled version too. */
   readonly crashes: { readonly named: number; readonly kept: number };
+}
+
+/** The run as it would have been judged with these weights. One that stored no signs stays as it is. */
+export function weighedAgain(run: SurveyRun, weights: Weights): SurveyRun {
+  if (run.violations.some(({ signs }) => !signs)) return run;
+  const weighed = run.violations.map((each) => ({
+    ...each,
+    confidence: confidenceOf(each.kind, each.signs ?? [], weights),
+  }));
+  const standings = standingsOf(weighed);
+  return { ...run, violations: weighed.map((each, index) => ({ ...each, standing: standings[index] ?? 'dropped' })) };
 }
 
 /** The entries of one list as the user sees them: the likeliest violation of each group. */

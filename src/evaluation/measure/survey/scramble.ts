@@ -32,7 +32,7 @@ const TOKEN = new RegExp(
 /** The names in these mean something to the compiler. */
 const FOR_THE_COMPILER = /(?:__attribute(?:__)?\s*\(|__has_\w+|__declspec)\s*\((?:[^()]|\([^()]*\))*\)|\[\[[^\]]*\]\]/g;
 /** A macro makes a suffix of the names in these. */
-const PASTED_TO_NUMBER = /\b\d\w*(?:\s*##\s*\w+)+/g;
+const PASTED_TO_NUMBER = /\b\d\w*(?:\s*##\s*\w+)+|##\s*(?:f|[ul]{1,3})\b/gi;
 /** No English word can be spelled with these, and none of them is an ending. There is one for each hexadecimal digit. */
 const LETTERS = 'bcfhjkmpqvwxzgtl';
 const NAME_LENGTH = 7;
@@ -62,8 +62,11 @@ export function renamingOf(texts: readonly string[], foreign: Iterable<string>, 
     .flatMap((code) => [FOR_THE_COMPILER, PASTED_TO_NUMBER].flatMap((pattern) => code.match(pattern) ?? []))
     .flatMap((text) => namesIn(text.replaceAll('#', ' ')));
   const kept = new Set([...KEYWORDS, ...foreign, ...forCompiler]);
-  const names = new Set(texts.flatMap(namesIn).filter((name) => !kept.has(name) && !/^__|^_+$/.test(name)));
-  const renamedWord = (word: string): string => (kept.has(word) || /^\d/.test(word) ? word : meaningless(word));
+  const used = [...new Set(texts.flatMap(namesIn))];
+  const names = new Set(used.filter((name) => !kept.has(name) && !/^__|^_+$/.test(name)));
+  // A name that stays may be pasted into others, so its words stay in those too.
+  const keptWords = new Set(used.filter((name) => kept.has(name)).flatMap((name) => name.split('_')));
+  const renamedWord = (word: string): string => (keptWords.has(word) || /^\d/.test(word) ? word : meaningless(word));
   const pairs = [...names].map((name) => [name, byWord ? name.replace(/[^_]+/g, renamedWord) : meaningless(name)]);
   if (new Set(pairs.map(([, to]) => to)).size < names.size) throw new Error('Two names were scrambled alike');
   return Object.fromEntries(pairs.filter(([from, to]) => from !== to)) as Renaming;

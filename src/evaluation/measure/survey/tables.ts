@@ -1,8 +1,9 @@
 // Prints the survey's scores: a row for each library of the tuning half, and only totals for the test half.
-import { groupBy, sum } from '../../../program/lists.js';
+import { groupBy, sum, sumOf } from '../../../program/lists.js';
 import { type Columns, markdownTable, outOf } from '../table.js';
+import type { TrainingExample } from './fit.js';
 import type { SurveyRun } from './records.js';
-import { type LabelOf, scoreOf, type SurveyScore } from './score.js';
+import { type LabelOf, scoreOf, type SurveyScore, type Weights } from './score.js';
 
 const withShare = (part: number, total: number): string =>
   total === 0 ? 'none' : `${outOf(part, total)} (${Math.round((100 * part) / total)}%)`;
@@ -42,4 +43,18 @@ export function totalsTable(sets: ReadonlyMap<string, readonly SurveyRun[]>, lab
     return [heading, ([, cellOf]: [string, (row: SurveyScore) => string | number]) => cellOf(score)] as const;
   });
   return markdownTable(Object.entries(TOTALS), { Measure: ([title]) => title, ...Object.fromEntries(columns) });
+}
+
+/** The signs that some example has, with how many real and false causes have each. */
+export function weightsTable(examples: readonly TrainingExample[], present: Weights, fitted: Weights): string {
+  const countOf = (name: string, isReal: boolean): number =>
+    sumOf(examples, (each) => (each.isReal === isReal && each.names.includes(name) ? each.count : 0));
+  const seen = Object.keys(present).filter((name) => examples.some(({ names }) => names.includes(name)));
+  return markdownTable(seen, {
+    Sign: (name) => name,
+    Real: (name) => countOf(name, true).toFixed(1),
+    False: (name) => countOf(name, false).toFixed(1),
+    Weight: (name) => (present[name] ?? 0).toFixed(1),
+    Fitted: (name) => (fitted[name] ?? 0).toFixed(1),
+  });
 }
