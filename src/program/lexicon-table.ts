@@ -404,7 +404,7 @@ export const CLAUSE_WORDS = {
   range: 'interval, range of',
   requires: 'require, needs, assumes, expects, must ensure, must make sure, must guarantee',
   returns:
-    'return, gives, give, yields, yield, will return, shall return, fails with, results in, result is, return value is, result will be, return value will be, returned value is, result lies, result ranges, return value lies, return value ranges',
+    'return, gives, give, yields, yield, will return, shall return, fails with, results in, result is, return value is, result will be, return value will be, returned value is, value returned is, result lies, result ranges, return value lies, return value ranges',
   the: 'a, an, its, this, the given, the specified',
   unless: 'only if, only when',
   usually: 'typically, normally, often, sometimes, generally, roughly, approximately, formerly, used to',

@@ -89,7 +89,7 @@ function listed(words: readonly Word[], quote: Quote, constants: Constants): Ret
 
 function returnsIn(quote: Quote, constants: Constants): Returns {
   const active = quote.text.replace(/\([^()]*[a-z]{2} (?!and |to )[a-z]{2}[^()]*\)|(?<=^\w+)\([^()]*\)/g, '');
-  const words = wordsOf(active.replace(/(\S+) (?:is|will be) returned\b/g, 'returns $1'));
+  const words = wordsOf(active.replace(/(\S+) (?:is|will be) returned\b|\b(never) returns\b/gi, 'returns $1$2'));
   const verb = words.findIndex(({ word }) => word === 'returns');
   const isTagged = quote.about === 'result' || quote.about === 'retval';
   const opening = words.slice(0, Math.max(verb, 0)).findLastIndex(({ word }) => /^[;:]$/.test(word)) + 1;

@@ -78,10 +78,14 @@ export class ConditionReader {
     const { params, contract } = this.callable;
     const exact = params.findIndex(({ name }) => name === word);
     const loose = params.findIndex(({ name }) => name.toLowerCase() === word.toLowerCase());
-    const [only = -1, second] = contract.roles.flatMap((role, index) =>
-      role.kind === 'number' && role.style === 'index' && /^(index|position)$/i.test(word) ? [index] : [],
-    );
-    return [exact, loose].find((index) => index >= 0) ?? (second === undefined ? only : -1);
+    const kinds = contract.roles.map((role) => (role.kind === 'number' ? role.style : role.kind));
+    const kind = /^(index|position)$/i.test(word)
+      ? 'index'
+      : /^(output|destination)$/i.test(word)
+        ? 'output'
+        : undefined;
+    const only = kind && kinds.indexOf(kind) === kinds.lastIndexOf(kind) ? kinds.indexOf(kind) : -1;
+    return [exact, loose].find((index) => index >= 0) ?? only;
   }
 
   private value({ word, text }: Word): Expression | undefined {
@@ -145,6 +149,7 @@ export class ConditionReader {
       const [left, right] = [this.apply(subject.left, predicate), this.apply(subject.right, predicate)];
       return left && right && { ...subject, left, right };
     }
+    if (JSON.stringify(predicate).includes(JSON.stringify(subject))) return undefined;
     if (predicate === OUT_OF_RANGE) return this.outOfRange(subject);
     const applied = rewrite(predicate, (part) => {
       if (part === ITS_LENGTH) return this.lengthOf(subject);

@@ -52,6 +52,9 @@ const wordUnlike =
   (words: string) =>
   ({ word }: Word) =>
     `|${words}|`.includes(`|${word}|`) ? undefined : TRUE;
+/** Under a tag, "negative" opens what such a value means, and is no demand. */
+const isNegative = (bound: Expression): boolean =>
+  bound.kind === 'binary' && bound.operator === '<' && bound.right === ZERO;
 const ZERO = literal(0);
 const COMPARISONS = (['<', '<=', '>', '>=', '==', '!='] as const).map(
   (operator) => [`${operator} $amount`, (bound: Expression) => compare(operator, bound)] as const,
@@ -84,6 +87,7 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
     'between $sum and $amount': closed,
     'from? $sum to|..|<= $amount': closed,
     'from|between? $value - $value': closed,
+    '$sum <= ~singular <= $sum': closed,
     '[ $sum ,|.. $sum ]': closed,
     '[ $sum ,|.. $sum )|[': span('>=', '<'),
     '( $sum ,|.. $sum ]': span('>', '<='),
@@ -139,9 +143,9 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
   any: skip,
   sure: wordUnlike(HEDGES),
   plain: wordUnlike(`${HEDGES}|not|must-not|returns`),
-  modifier: wordLike(/^(?!(of|to|in|for|that|which|not|usually)$)[a-z]/),
-  singular: wordLike(/^(?!(not|usually)$)[a-z].*([^s]|ss)$/),
-  unit: wordLike(/^(?!is$)[a-z]+s$|^percent$/),
+  modifier: wordLike(new RegExp(`^(?!(${HEDGES}|of|to|in|for|that|which|not|default)$)[a-z]`)),
+  singular: wordLike(new RegExp(`^(?!(${HEDGES}|not|default)$)[a-z].*([^s]|ss)$`)),
+  unit: wordLike(/^(?!is$)[a-z]+s$|^(percent|%|[kmc][gm])$/),
   opening: { '~sure* ,|:|(|that|and': skip, '~any* ;': skip },
   closing: { '.': skip, '; ~any* .': skip, ',|(|)|and|otherwise|including ~sure* .': skip },
 
@@ -153,8 +157,11 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
   fixed: { $ordering: (bound) => (partsOf(bound).some(({ kind }) => kind === 'param') ? undefined : bound) },
   description: {
     'always? $ordering ~closing': same,
-    '~sure* ,|(|: which? is? always? $ordering ~closing': same,
-    'the? ~modifier? ~modifier? ~singular $fixed ~closing': same,
+    '~sure* ,|(|: which|it? is|clamped|limited? to? always? $ordering ~closing': same,
+    '~sure* as the ~modifier? ~singular $fixed ~closing': same,
+    'the? ~modifier? ~modifier? ~singular that|which? is? always? $fixed ~closing': same,
+    'the $fixed ~singular .': same,
+    'valid elements|range is $range ~closing': same,
     'the? ~modifier? ~singular in ~unit $fixed ~closing': same,
     'the ~modifier? ~modifier? number|integer|argument $ordering ~closing': same,
   },
@@ -167,11 +174,11 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
     '~any* undefined behaviour|behavior? if $condition ~closing': not,
     '~any* must-not|not is? call|called|used it? if $condition ~closing': not,
     '~opening? if $condition ,|then ~sure* undefined ~any* .': not,
-    '@ $name : is? $description': apply,
+    '@ $name : is? $description': (name, bound) => (isNegative(bound) ? undefined : apply(name, bound)),
     '~plain* $name ,|( $range ,|) ~sure* .': apply,
   },
 
-  extent: { '>=|==? $sum bytes long?': inBytes, '>=|==? $sum ~unit long?': same },
+  extent: { '>=|==? $sum bytes long?': inBytes, '>=|==? $sum ~unit long?': same, '$extent in length': same },
   stated: { $extent: same, '>=|==? $sum': same },
   room: {
     'must? is? large|big|long? hold|is|requires hold? $extent': same,
@@ -182,9 +189,9 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
   counted: { 'length ,|(? in ~unit ,|)?': skip, length: skip, 'number of ~unit available?': skip },
   // Not "n bytes and a terminator", or "n samples, for each channel".
   exact: wordUnlike(`${HEDGES}|not|+|and|per|each`),
-  ending: { '.|;': skip, ',|(|)|including ~exact* .|;': skip, ',? and ~pointer? must': skip },
+  ending: { '.|;': skip, ',|(|)|including|that ~exact* .|;': skip, ',? and ~pointer? must': skip },
   size: {
-    '~sure* $pointer buffer|argument? ,|(? which|that? $room ~ending': holds,
+    '~sure* $pointer buffer|argument? ,|(? which|that|with? $room ~ending': holds,
     '@ $pointer ~plain* $room ~ending': holds,
     '@ $pointer ~plain* :|,|( $extent ~ending': holds,
     '~plain* length of the? $pointer must? is $stated ~ending': holds,
@@ -202,6 +209,8 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
   nullable: {
     '~any* $pointer argument? ,? which? may is null ~freely': same,
     '~any* $pointer argument? ,? which? is optional': same,
+    '~any* $pointer and $pointer may is null ~freely': same,
+    '~opening? pass null for|as $pointer': same,
     '~any* if the? $pointer ~isNull': same,
     '@ $pointer ~any* may is null ~freely': same,
     '@ $pointer ~plain* or? ~plain* or|pass null ~freely': same,

@@ -120,25 +120,33 @@ function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
 }
 
 function bounds({ callable, cases, descriptions, reader }: DocumentedFunction): Guarantee[] {
-  const { operation, contract } = callable;
+  const { operation, contract, params } = callable;
   if (operation.result.kind === 'pointer') {
     const said = descriptions.find(({ quote }) =>
       /\bnever (returns? |be )?(a )?NULL\b(?!.* (if|unless|except))/i.test(quote.text),
     );
     return said && cases.length === 0 ? [promise('never NULL', said.quote, TRUE, binary(result, '!=', NIL))] : [];
   }
-  // A comment may open with a bare description: "The weight, from 1 to 40."
-  const opening = quotesOf(callable, 'own')
-    .slice(0, descriptions.length === 0 ? 1 : 0)
-    .filter(({ text, about }) => !about && /^(The|An?) /.test(text));
   const unlisted = allOf(contract.success ?? TRUE, ...cases.map(({ test }) => not(test)));
-  return [...descriptions, ...opening.map((quote) => ({ quote, words: wordsOf(quote.text) }))].flatMap(
-    ({ quote, words }) => {
-      const bound = isNumber(operation.result) ? reader.meanings('description', words)[0] : undefined;
-      const holds = bound && reader.apply(result, bound);
-      return holds ? [promise('bounds', quote, unlisted, beforehand(holds))] : [];
-    },
-  );
+  const own = contract.roles.some(({ kind }) => kind === 'cell' || kind === 'output') ? [] : quotesOf(callable, 'own');
+  // With no "returns", a comment may open with "The weight, from 1 to 40", or go on with "It is between 1 and 40".
+  const implicit = own.flatMap((quote, at) => {
+    const opening =
+      at + descriptions.length === 0 ? /^(?:(?:Compute|Calculate|Get)s? )?((?:the|an?) .*)/i.exec(quote.text) : null;
+    const [, noun, rest = opening?.[1]] =
+      /^(?:It|The (?:returned )?(\w+)) (?:is|lies|ranges) (.*)/.exec(quote.text) ?? [];
+    const isOfResult = (each: (typeof descriptions)[number]): boolean =>
+      noun ? each.words.slice(0, 3).some(({ text }) => text === noun) : each.quote === own[at - 1];
+    const isMeant = (opening && !noun) || descriptions.some(isOfResult) || quote.text.startsWith('The returned ');
+    return rest && isMeant && !quote.about && params.every(({ name }) => name !== noun)
+      ? [{ quote, words: wordsOf(rest) }]
+      : [];
+  });
+  return [...descriptions, ...implicit].flatMap(({ quote, words }) => {
+    const [bound] = isNumber(operation.result) ? reader.meanings('description', words) : [];
+    const holds = bound && reader.apply(result, bound);
+    return holds ? [promise('bounds', quote, unlisted, beforehand(holds))] : [];
+  });
 }
 
 /** Text that is written to a buffer of a given size. */
