@@ -14,7 +14,7 @@ import { amountSigns, triggersOf } from './signs/arguments.js';
 import { callbackSign, faultSigns, sharedLife } from './signs/fault.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
-import { promiseSigns, relationSigns, sourceOfPromise } from './signs/rule.js';
+import { limitSign, promiseSigns, relationSigns, sourceOfPromise } from './signs/rule.js';
 import type { Scene } from './signs/scene.js';
 import { type Weighing, weigh } from './weigh.js';
 
@@ -51,7 +51,11 @@ async function relationDefect(
     reason: `a counterexample to "${rule.statement}"`,
     expected: rule.statement,
     why: evidenceFor(rule, tally),
-    ...weigh('relation', [...relationSigns(rule, tally, steps), ...libertiesIn(intended, steps)]),
+    ...weigh('relation', [
+      ...relationSigns(rule, tally, steps),
+      ...libertiesIn(intended, steps),
+      await limitSign(context, rule, reproducer),
+    ]),
     ...shownBy(reproducer),
     rule,
   };
@@ -111,7 +115,8 @@ async function endingDefect(
     ...functionSigns(scene, triggers),
   ]);
   // The call that freed the memory made the bad state, or else the last call whose arguments matter.
-  const blamed = allSteps(sequence)[trace.fault?.memory?.freedAt ?? -1] ?? triggers.at(-1)?.step;
+  const blamed =
+    allSteps(sequence)[trace.fault?.memory?.freedAt ?? -1] ?? triggers.findLast(({ signs }) => signs.length > 0)?.step;
   const culprit =
     blamed?.op !== focus.op && blamed && spec.get(blamed.op).operation.kind === 'call' ? blamed : undefined;
   const supporting = weighing.reasons.flatMap(({ side, text }) => (side === 'for' ? asSentence(text) : []));

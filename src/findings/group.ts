@@ -101,7 +101,7 @@ function causesOf({ id, kind, allocatedIn = [], culprit, reproducer }: Confirmed
   const values = culprit?.args.filter((arg) => arg.kind !== 'ref');
   return [
     id,
-    ...(allocatedIn.length > 1 ? [allocatedIn.slice(0, 2).join()] : []),
+    ...(allocatedIn.length > 1 ? [allocatedIn.slice(0, -1).slice(0, 2).join()] : []),
     ...(isState ? [JSON.stringify([kind === 'leak', before.map(({ op }) => op), values])] : []),
   ];
 }

@@ -5,12 +5,13 @@ import { rangeOf } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { ParamCheck } from '../../program/code-facts.js';
 import { replaceArg } from '../../program/edit.js';
+import { partsOf } from '../../program/expression.js';
 import { namedOnly } from '../../program/lexicon.js';
 import { filterAll, holdsForAny } from '../../program/lists.js';
 import { isBytes, keyOf, lengthOf, number, refIn, type Step, text, withArg } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
 import { type Signs, sign } from '../weigh.js';
-import { codeOf, type Scene, survives } from './scene.js';
+import { codeOf, retry, type Scene, survives } from './scene.js';
 
 /** An argument with another value of which the fault goes. */
 export interface Trigger {
@@ -38,20 +39,48 @@ function checkingSiblings({ spec }: Scene, callable: Callable, index: number): C
   return checking.length > 1 && checking.length * 4 >= siblings.length * 3 ? checking : [];
 }
 
+/** Whether the value lies past a limit that a caller may have to keep: all further values fail too, and nearer ones do not. */
+async function isBeyond(
+  scene: Scene,
+  step: Step,
+  index: number,
+  value: number,
+  spared: readonly number[],
+): Promise<boolean> {
+  const { type } = scene.spec.get(step.op).params[index] ?? {};
+  const [least, most] = type?.kind === 'int' ? rangeOf(type) : [-1e9, 1e9];
+  const far = value < 0 ? Math.max(least, -(2 ** 31)) : Math.min(most, 2 ** 31 - 1);
+  // That an earlier call must be given 2 or more only says that the fault needs some room.
+  const isNearerSpared = spared.some((other) => other < value && (other > 1 || step.id === scene.focus.id));
+  if (scene.trace.fault?.kind === 'stale' || !(value < 0 || isNearerSpared)) return false;
+  // A block that grows with the number was sized by the library, and too small.
+  const size = scene.trace.fault?.memory?.size;
+  const grown = (await retry(scene, withArg(step, index, number(2 * value + 8)))).fault?.memory;
+  if (size !== undefined && grown?.owner === 'library' && (grown.size ?? 0) > size && (grown.reach ?? 0) > 0)
+    return false;
+  return (await survives(scene, withArg(step, index, number(far)))) === false;
+}
+
 async function numberSigns(scene: Scene, step: Step, index: number, value: number): Promise<Signs | undefined> {
   const callable = scene.spec.get(step.op);
   const [role, param] = [callable.contract.roles[index], callable.params[index]];
   if (role?.kind !== 'number' || role.style === 'truth' || !param) return undefined;
-  const [least, most] = param.type.kind === 'int' ? rangeOf(param.type) : [-1e9, 1e9];
-  const survivesWith = (other: number): Promise<boolean | undefined> =>
-    survives(scene, withArg(step, index, number(other)));
-  const spared = await filterAll(PLAIN_NUMBERS, async (other) => other !== value && survivesWith(other));
-  if (spared.length === 0) return undefined;
-  const [side, far] = value < 0 ? (['below', least] as const) : (['above', most] as const);
-  // Past a limit, every further value fails too.
-  const isPastLimit =
-    spared.some((other) => value < 0 || other < value) &&
-    (await survivesWith(Math.max(-(2 ** 31), Math.min(far, 2 ** 31 - 1)))) === false;
+  const spared = await filterAll(
+    PLAIN_NUMBERS,
+    async (other) => other !== value && survives(scene, withArg(step, index, number(other))),
+  );
+  // One position may fail with any value, if its container is empty or another position is out too.
+  const { safeRanges = [] } = scene.context.oracles.spec.get(step.op).contract;
+  const isLimited = safeRanges.some((range) =>
+    partsOf(range).some((part) => part.kind === 'param' && part.index === index),
+  );
+  const isFocus = step.id === scene.focus.id;
+  const isPosition =
+    isLimited && (value !== 0 || (isFocus && role.style === 'index')) && (isFocus || role.style === 'index');
+  if (spared.length === 0 && !isPosition) return undefined;
+  const isPastLimit = spared.length === 0 || (await isBeyond(scene, step, index, value, spared));
+  if (!isFocus && !isPastLimit && value > 0 && value <= LARGEST_ORDINARY) return [];
+  const side = value < 0 ? 'below' : 'above';
   const given = `${value} for ${param.name} of ${callable.name}`;
   const extreme = !(Math.abs(value) <= LARGEST_ORDINARY) && sign('extreme', `it needs an extreme value, ${given}`);
   const quote = covers(callable, index, value);
@@ -59,8 +88,7 @@ async function numberSigns(scene: Scene, step: Step, index: number, value: numbe
   const guards = guardsOf(callable, index);
   const guard = guards.find(({ bounds }) => bounds?.includes(side)) ?? guards.find(({ bounds }) => bounds?.length);
   const passed = guard && `${given} passes the check \`${guard.text}\` (${guard.file}:${guard.line})`;
-  const isFocus = step.id === scene.focus.id;
-  if (passed && (isFocus || isPastLimit))
+  if (passed)
     return [extreme, sign(!isPastLimit || guard.bounds?.includes(side) ? 'passed-checks' : 'partly-checked', passed)];
   const datum =
     (role.style === 'character' || namedOnly('datum', param.name)) &&
@@ -105,7 +133,10 @@ export async function triggersOf(scene: Scene): Promise<Trigger[]> {
       return signs ? [{ step, index, signs }] : [];
     }),
   );
-  return (await Promise.all(tried)).flat();
+  const triggers = (await Promise.all(tried)).flat();
+  // That one argument is allowed does not help if another is not.
+  const unchecked = triggers.filter(({ signs }) => signs.some((each) => each && each.name === 'unchecked-number'));
+  return unchecked.length > 0 ? unchecked : triggers;
 }
 
 /** Shrinking has left only as much input as the fault needs. */

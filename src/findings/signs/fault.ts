@@ -75,13 +75,14 @@ function blankSign(scene: Scene): Sign | undefined {
 }
 
 /** Experiments tell only roughly how one object's life depends on another's. */
-export function sharedLife({ spec, sequence }: Scene): Sign | undefined {
+export function sharedLife({ spec, sequence, trace, focus }: Scene): Sign | undefined {
   const lifetimes = new Lifetimes(spec, sequence.steps);
   const ties = ({ id, op, args }: Step): boolean => {
     const given = new Set(args.flatMap((arg) => lifetimes.find(arg) ?? []));
     const isUsed = (key: number): boolean =>
       sequence.steps.some((step) => step.args.some((arg) => lifetimes.find(arg)?.ref.step === key));
     const made = lifetimes.objects.filter(({ ref }) => ref.step === id && isUsed(id));
+    if (trace.ending === 'leak' && id === focus.id) return false;
     return given.size > 0 && given.size + made.length > 1 && !names.copies(op);
   };
   const tying = sequence.steps.find(ties);

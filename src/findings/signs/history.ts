@@ -52,13 +52,18 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
   });
   const failed = before.find(({ id, op }) => hasFailed(spec.get(op), resultOf(trace, id)));
   const finished = before.find(({ op }) => named('finishes', ownName(op)) || names.plainlyDestroys(ownName(op)));
+  const { clean = 0, [trace.ending]: bad = 0 } = counts;
+  const isRare = clean > RARE * (bad + 1);
   const isCleanup = destroys(callable);
-  const isNew = before.length === 0 && triggers.length === 0;
-  const isLearned = triggers.length === 0 && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
-  const needsState = !isCleanup && trace.ending !== 'leak' && ((isNew && Boolean(counts.clean)) || isLearned);
-  const empty = triggers.length === 0 && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
+  const isByState = triggers.every(({ step, signs }) => step !== focus && signs.length === 0);
+  const isNew = before.length === 0 && isByState;
+  const isLearned = isByState && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
+  const needsState = !isCleanup && trace.ending !== 'leak' && ((isNew && clean > 0) || isLearned);
+  const empty = isByState && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
   return [
-    ...(needsState ? stateSigns(scene) : []),
+    ...(needsState
+      ? stateSigns(scene)
+      : [isRare && sign('rare', `${focus.op} returned cleanly ${plural(clean, 'time')} elsewhere`)]),
     empty && sign('documented-empty', `the docs cover an empty object: ${cite(empty)}`),
     failed && !isCleanup && sign('after-failure', `${failed.op} had reported a failure before`),
     finished && !isCleanup && sign('after-finish', `${finished.op} may have ended what ${focus.op} works on`),
@@ -94,14 +99,13 @@ function demandSigns({ spec, focus }: Scene, triggers: readonly Trigger[]): Sign
 export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
   const { spec, focus, counts, trace } = scene;
   const callable = spec.get(focus.op);
-  const [clean, failed] = [counts.clean ?? 0, counts[trace.ending] ?? 0];
   const calls = spec.callables.filter(({ operation }) => operation.kind === 'call');
   const isCalled = Boolean(codeOf(callable)?.callers.outside);
   const isOverlooked = calls.includes(callable) && !isCalled && calls.filter(isDocumented).length * 2 > calls.length;
   return [
     ...demandSigns(scene, triggers),
-    clean > RARE * (failed + 1) && sign('rare', `${focus.op} returned cleanly ${plural(clean, 'time')} elsewhere`),
-    clean + (counts.leak ?? 0) === 0 &&
+    !counts.clean &&
+      !counts.leak &&
       trace.fault?.kind !== 'null' &&
       sign('manifest', `${focus.op} failed in the search whatever it was passed`),
     isDocumented(callable)

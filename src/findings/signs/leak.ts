@@ -9,7 +9,7 @@ import { allSteps, nextId, refIn } from '../../program/sequence.js';
 import { type Signs, sign } from '../weigh.js';
 import { sharedLife } from './fault.js';
 import { destroys } from './history.js';
-import type { Scene } from './scene.js';
+import { codeOf, type Scene } from './scene.js';
 
 const MOST_TRIED = 40;
 
@@ -46,15 +46,20 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
   );
   const vague = unowned?.calls.at(-1) ?? dropped?.op;
   const refused = allSteps(sequence).find(({ id, op }) => destroys(spec.get(op)) && reportsError(resultOf(trace, id)));
-  const isRefilled = focus.args.some((arg) => {
-    const object = lifetimes.find(arg);
-    return object?.isStruct && object.calls.filter((op) => op === focus.op).length > 1;
-  });
+  const refilling = sequence.steps.slice(sequence.steps.indexOf(focus) + 1).find(({ op, args }) =>
+    args.some((arg, index) => {
+      const isOverwritten = op === focus.op || codeOf(spec.get(op))?.params[index]?.effects?.reads === false;
+      return (
+        isOverwritten &&
+        focus.args.some((each) => lifetimes.find(each)?.isStruct && lifetimes.find(each) === lifetimes.find(arg))
+      );
+    }),
+  );
   return [
     cure && sign(destroys(cure) ? 'unreleased' : 'cured-by-call', `nothing leaks after one more call of ${cure.name}`),
     vague !== undefined && sign('unknown-owner', `it is not certain who releases what ${vague} gives`),
     refused && sign('unknown-owner', `${refused.op} reports an error, and may have refused to release the object`),
-    isRefilled && sign('refilled', `${focus.op} fills the same struct twice`),
+    refilling && sign('refilled', `${refilling.op} may overwrite the struct that ${focus.op} has filled`),
     hasFailed(spec.get(focus.op), resultOf(trace, focus.id)) && sign('error-path', `it leaks where ${focus.op} fails`),
     sharedLife(scene),
   ];

@@ -1,15 +1,18 @@
 // How far a promise or a relation can be trusted: where it comes from, and how it fared in the search.
 import { cite } from '../../contracts/docs/quotes.js';
 import type { Guarantee } from '../../program/contract.js';
-import { isBytes, lengthOf, type Step } from '../../program/sequence.js';
+import { holdsForAny } from '../../program/lists.js';
+import { isBytes, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
 import type { Rule } from '../../relations/relation.js';
 import type { OracleTally } from '../../search/oracles/violation-log.js';
+import { findCounterexample, type Reproducer, type TriageContext } from '../reduce.js';
 import { howOften, LEAST_HELD, MOST_BROKEN, sourceOf } from '../relation-status.js';
 import { type Sign, type Signs, sign } from '../weigh.js';
 import { LARGEST_ORDINARY } from './arguments.js';
 
 /** A rule that holds this many times for each failure is a rule with a bug. */
 const SLIVER = 30;
+const ROOM = 64;
 
 const sliver = (tally: OracleTally): Sign | false =>
   tally.held > SLIVER * Math.max(1, tally.broken) && sign('sliver', `it held ${howOften(tally)}`);
@@ -35,6 +38,36 @@ export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps
     doubt && sign(exception ?? 'unsupported', `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`),
     doubt && isSpecial && sign('special-value', 'it needs a zero, an extreme or an empty text, which may be special'),
   ];
+}
+
+/** An object that was made with a small number may be full, and let go of things on purpose. Then a larger number cures it. */
+export async function limitSign(
+  context: TriageContext,
+  rule: Rule,
+  { base, check }: Reproducer,
+): Promise<Sign | undefined> {
+  const spec = context.oracles.intended;
+  for (const step of rule.support.basis === 'implied' ? base.steps : []) {
+    const { contract, params } = spec.get(step.op);
+    for (const [index, arg] of contract.yields.length > 0 && !rule.members.includes(step.op)
+      ? step.args.entries()
+      : []) {
+      if (
+        arg.kind !== 'number' ||
+        arg.value < 0 ||
+        arg.value > base.steps.length ||
+        contract.roles[index]?.kind !== 'number'
+      )
+        continue;
+      const steps = base.steps.map((each) => (each === step ? withArg(step, index, number(arg.value + ROOM)) : each));
+      const remains = await holdsForAny([0, 1, 2], (turn) =>
+        findCounterexample(context, rule, { ...base, steps, salt: base.salt + turn }, check?.label),
+      );
+      if (!remains)
+        return sign('small-limit', `it needs ${step.op} to get only ${arg.value} for ${params[index]?.name}`);
+    }
+  }
+  return undefined;
 }
 
 /** Where a promise comes from, as a clause. */

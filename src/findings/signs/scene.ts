@@ -17,12 +17,20 @@ export interface Scene extends Reproducer {
 export const codeOf = ({ operation }: Callable): CodeFacts | undefined =>
   operation.kind === 'call' ? operation.source.code : undefined;
 
-/** Whether the fault goes when `changed` stands for the step with its id. Undefined if that run shows nothing. */
-export async function survives({ context, spec, sequence, focus }: Scene, changed: Step): Promise<boolean | undefined> {
-  const steps = sequence.steps.map((step) => (step.id === changed.id ? changed : step));
-  const { ending, skipped, at } = await context.trace(withCleanup(spec, steps));
-  const place = steps.findIndex(({ id }) => id === focus.id);
-  if (steps.some(({ id }, index) => skipped.includes(index) && (index === place || id === changed.id)))
-    return undefined;
-  return ending === 'clean' ? true : at >= place || steps[at] === changed ? false : undefined;
+/** Runs the sequence with `changed` for the step that has its id. */
+export function retry({ context, spec, sequence }: Scene, changed: Step): Promise<Trace> {
+  return context.trace(
+    withCleanup(
+      spec,
+      sequence.steps.map((step) => (step.id === changed.id ? changed : step)),
+    ),
+  );
+}
+
+/** Whether the fault goes with that change. Undefined if the run did not get to try it. */
+export async function survives(scene: Scene, changed: Step): Promise<boolean | undefined> {
+  const { ending, skipped, at } = await retry(scene, changed);
+  const places = [changed, scene.focus].map(({ id }) => scene.sequence.steps.findIndex((step) => step.id === id));
+  if (places.some((place) => skipped.includes(place))) return undefined;
+  return ending === 'clean' ? true : places.includes(at) || at > Math.max(...places) ? false : undefined;
 }
