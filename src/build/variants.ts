@@ -57,10 +57,14 @@ export const UNCOUNTED_FILE = 'uncounted.txt';
 /**
  * The optimiser runs before AddressSanitizer, and would remove a bad access whose effect it sees no use for. So it may
  * not know what `malloc`, `new` or `strcpy` do, move a load to the branch that needs it, or read a value past a store.
- * Unlike -fno-builtin, this leaves a short `memcpy` and `std::move` as cheap as they are.
+ * A plain -fno-builtin would also make a call of each short `memcpy` and each `std::move`, which slows the search.
  */
 const KEEP_ACCESSES = [
-  ...['-Xclang', '-default-function-attr', '-Xclang', 'no-builtins'],
+  ...['malloc', 'calloc', 'realloc', 'free', 'strdup', 'strndup']
+    .concat('strcpy', 'strncpy', 'strcat', 'strncat', 'sprintf', 'snprintf')
+    .map((name) => `-fno-builtin-${name}`),
+  // The two forms of `operator new` have no such flag.
+  ...['_Znwm', '_Znam'].flatMap((name) => ['-Xclang', '-default-function-attr', '-Xclang', `no-builtin-${name}`]),
   ...['-mllvm', '-instcombine-code-sinking=false', '-mllvm', '-earlycse-mssa-optimization-cap=0'],
 ];
 
