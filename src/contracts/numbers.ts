@@ -97,9 +97,8 @@ function constantsFor(
 function styleOf({ name, type }: Param, operation: Operation): NumberRole['style'] {
   if (type.kind !== 'int') return 'any';
   if (type.base === '_Bool' || type.typedefs.some((each) => /bool/i.test(each)) || named('truth', name)) return 'truth';
-  const takesDescriptor =
-    /fd$|_fd_/.test(operation.name) && operation.params.find((each) => each.type.spelling === 'int')?.name === name;
-  if (named('descriptor', name) || takesDescriptor) return 'descriptor';
+  const isFirstInt = operation.params.find((each) => each.type.spelling === 'int')?.name === name;
+  if (named('descriptor', name) || (isFirstInt && /fd$|_fd_/.test(operation.name))) return 'descriptor';
   if (type.base === 'char' || namedOnly('character', name)) return 'character';
   return names.isLength(name) ? 'size' : names.isIndex(name) ? 'index' : 'any';
 }

@@ -95,7 +95,7 @@ export class ArgumentPrinter {
 
   private define(index: number, type: CType, size?: number): string {
     const ref = refAt(this.step.id, index);
-    const wish = (this.params[index]?.name ?? '').replace(/^next_/, '');
+    const wish = this.params[index]?.name ?? '';
     const name = this.context.names.take(
       size === undefined
         ? this.context.nameFor(ref, wish)

@@ -52,7 +52,7 @@ export class TestNamer {
 
   /** What is remarkable about an argument, with 0 for the most remarkable. */
   private feature(arg: Arg, param: string, fails: boolean): [number, string] | undefined {
-    const name = snake(param.replace(/^next_/, ''));
+    const name = snake(param);
     if (arg.kind === 'null') return [0, `null_${name}`];
     if (arg.kind === 'constant')
       return [fails ? 5 : 1, arg.names.map((each) => this.short(each.replace(/.*::/, ''))).join('_')];

@@ -2,6 +2,7 @@
 import { type Api, type ApiFunction, type CType, pointee } from './api.js';
 import { CHAR, INT, pointerTo, SIZE, VOID } from './c-types.js';
 import { scriptsFor } from './callback.js';
+import { named } from './lexicon-names.js';
 import type { Script, Step } from './sequence.js';
 
 const FREE = 'free';
@@ -50,9 +51,7 @@ export function helpersOf(api: Api): Helper[] {
   const scripts = new Set<Script>(
     [...params, ...api.records.flatMap(({ fields = [] }) => fields)].flatMap((param) => scriptsFor(param, api)),
   );
-  const takesDescriptor = params.some(
-    ({ name, type }) => type.kind === 'int' && /fd|descriptor|fildes|file_?no/i.test(name),
-  );
+  const takesDescriptor = params.some(({ name, type }) => type.kind === 'int' && named('descriptor', name));
   return [
     helper(FREE, VOID, { memory: pointerTo(VOID) }),
     helper(TEXT_LENGTH, SIZE, { text: path }),

@@ -2,6 +2,7 @@
 import type { ApiSpec } from './api-spec.js';
 import { takesPath } from './contract.js';
 import { FAIL_ALLOCATION, SUPPLY } from './helpers.js';
+import { named } from './lexicon-names.js';
 import { refIn, type Step } from './sequence.js';
 
 /** The bytes that callbacks feed and collect are shared as files are. */
@@ -22,7 +23,7 @@ function connected(spec: ApiSpec, steps: readonly Step[]): Step[] {
   const members = new Set(steps.slice(-1));
   for (const member of members) {
     // A function that tells the last error reports on the call before it.
-    const isReport = member.args.length === 0 && /err/i.test(member.op);
+    const isReport = member.args.length === 0 && named('error', member.op);
     const before = isReport ? steps[steps.indexOf(member) - 1] : undefined;
     for (const step of steps) {
       const isLinked = sourcesOf(member).includes(step.id) || sourcesOf(step).includes(member.id);

@@ -2,7 +2,7 @@
 import { type ApiFunction, isText, type Param, signatureOf } from '../../program/api.js';
 import { CHAR, DOUBLE, INT, pointerTo } from '../../program/c-types.js';
 import type { CallForm } from '../../program/call-form.js';
-import { hasWord } from '../../program/words.js';
+import { named } from '../../program/lexicon-names.js';
 
 /** The arguments after a format, in the order of FORMATTED in program/format.ts. */
 const AFTER_FORMAT: readonly Param[] = [
@@ -31,7 +31,7 @@ function typed(source: ApiFunction, { params, result }: Pick<CallForm, 'params' 
 
 /** A parameter named `format` is not enough: those of scanf and of many packers have another meaning. */
 function formats({ name, doc }: ApiFunction, last: Param): boolean {
-  const reports = hasWord('log|debug|trace|warn|warning|error|info')(name) && hasWord('fmt|format')(last.name);
+  const reports = named('logLevel', name) && named('format', last.name);
   return /printf/i.test(name) || (!/scan|pack/i.test(name) && (reports || /printf/.test(doc?.text ?? '')));
 }
 

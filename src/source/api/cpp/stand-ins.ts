@@ -2,7 +2,7 @@
 import { type ApiFunction, isText, type Param, pointee } from '../../../program/api.js';
 import { SIZE } from '../../../program/c-types.js';
 import { ownName } from '../../../program/cpp-name.js';
-import { hasWord } from '../../../program/words.js';
+import { named } from '../../../program/lexicon-names.js';
 
 const EDITS = /^(erase|remove|insert|emplace)$/i;
 
@@ -20,8 +20,8 @@ export function withRanges(source: ApiFunction): ApiFunction {
       isText(type) &&
       !type.cpp &&
       start?.type.spelling === type.spelling &&
-      hasWord('end|last')(name) &&
-      hasWord('begin|start|first|key|str')(start.name);
+      named('rangeEnd', name) &&
+      (['rangeStart', 'key', 'text'] as const).some((concept) => named(concept, start.name));
     return isEnd && pointee(type)?.isConst
       ? replaced(changed, index, `$${index - 1} + $${index}`, { name: 'length', type: SIZE })
       : changed;
