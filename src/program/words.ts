@@ -20,12 +20,6 @@ export function snake(identifier: string): string {
   return words(identifier).join('_').replace(/_(\d)/g, '$1');
 }
 
-/** Tests names for any of `alternatives` as a whole word. */
-export function hasWord(alternatives: string): (identifier: string) => boolean {
-  const pattern = new RegExp(`^(${alternatives})$`);
-  return (identifier) => words(identifier).some((word) => pattern.test(word));
-}
-
 export function sentences(text: string): string[] {
   return text
     .split(/(?<=[.!?])\s+|\n\s*\n|\n\s*(?=[@\\][a-z]+)/)

@@ -11,9 +11,9 @@ import { caveat, ifSuccessKnown, implied, type Relation, unless } from '../relat
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
-type Effect = 'empties' | 'adds one' | 'adds key' | 'adds bytes' | 'takes one' | 'takes key' | 'takes count';
+type SizeEffect = 'empties' | 'adds one' | 'adds key' | 'adds bytes' | 'takes one' | 'takes key' | 'takes count';
 
-const STATEMENTS: Readonly<Record<Effect, string>> = {
+const STATEMENTS: Readonly<Record<SizeEffect, string>> = {
   empties: 'is zero after',
   'adds one': 'grows by one with a successful',
   'adds key': 'grows by one with a new key, and stays with an old one, in a successful',
@@ -28,7 +28,7 @@ const keyFinder = (traits: ApiTraits, changer: Callable): Callable | undefined =
     ? findersFor(traits, changer).find((each) => each.contract.success || traits.does(each, 'tests'))
     : undefined;
 
-function effectOf(traits: ApiTraits, changer: Callable): Effect | undefined {
+function effectOf(traits: ApiTraits, changer: Callable): SizeEffect | undefined {
   const { inputs, outputs } = traits.dataflow(changer);
   const [only] = inputs.filter((slot) => !isPosition(changer, slot));
   const isRange = namedOnly('endOfRange', inputs[1]?.name ?? '') || (inputs.length > 0 && traits.does(changer, 'some'));
@@ -61,7 +61,12 @@ function effectOf(traits: ApiTraits, changer: Callable): Effect | undefined {
   return element && (!countsBytes || isByte(pointee(element.type) ?? element.type)) ? 'adds one' : undefined;
 }
 
-function changeOf(test: RelationTest, changer: Callable, effect: Effect, wasThere: Expression | undefined): Expression {
+function changeOf(
+  test: RelationTest,
+  changer: Callable,
+  effect: SizeEffect,
+  wasThere: Expression | undefined,
+): Expression {
   if (effect === 'adds bytes') {
     const bytes = need(test.inputs(test.anchor).find(({ slot }) => slot.kind === 'bytes'));
     need(bytes.arg.kind !== 'ref' && bytes.arg.kind !== 'null');
