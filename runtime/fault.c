@@ -126,7 +126,7 @@ void __ubsan_on_report(void) {
     const struct block *block = digits ? block_around(address) : NULL;
     if (has(message, "tore to ") || has(message, "oad of ")) fault.access = has(message, "tore to ") ? WRITE : READ;
     if (has(name, "null") || (digits && address < NULL_PAGES)) fault.kind = NULL_USE;
-    else if (is_fill(address)) fault.kind = UNSET;
+    else if (is_fill(address) || has(message, "of value 190,") || has(message, "of value 3200171710,")) fault.kind = UNSET; /* 0xbe, as a bool or an enum */
     else if (has(name, "divide-by-zero")) fault.kind = DIVISION;
     else if (has(name, "out-of-bounds") || has(name, "object-size")) fault.kind = OVERRUN, fault.owner = LIBRARY; /* The size is in the library's code. */
     else if (block && holdfast_freeing_step(block) != NO_STEP) fault.kind = STALE, blame(block, address, 0), fault.freed_at = holdfast_freeing_step(block);

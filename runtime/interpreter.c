@@ -13,6 +13,8 @@
 #define LARGEST_BLOCK (1 << 26)
 #endif
 enum { LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0xffff };
+/* AddressSanitizer fills each new block with this byte. A longer stretch of it is room for items, and no field. */
+enum { UNSET_BYTE = 0xbe, LONGEST_FIELDS = 24 };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
 enum loop_kind { L_WHILE_SAME, L_PLAIN, L_NUMBERS, L_KEYS };
 
@@ -25,6 +27,7 @@ struct loop {
 
 static struct slot *pointers[SLOTS];
 static size_t pointer_count, arg_count;
+static struct __attribute__((packed)) fill { uint8_t filled, byte, step; } fill;
 static bool runnable, has_checks, is_abandoned;
 
 static bool is_comparing(void) { return holdfast_mode & COMPARE_MODE; }
@@ -120,6 +123,14 @@ static void observe_text(struct slot *slot) {
     holdfast_fact(F_TEXT, slot - holdfast_slots, &text, sizeof text.length + shown);
 }
 
+static void fill_fields(uint8_t *object) {
+    size_t size = __sanitizer_get_ownership(object) ? __sanitizer_get_allocated_size(object) : 0;
+    for (size_t start = 0, end; start < size; start = end + 1) {
+        for (end = start; end < size && object[end] == UNSET_BYTE;) end++;
+        if (end - start <= LONGEST_FIELDS) memset(object + start, fill.byte, end - start);
+    }
+}
+
 static void observe(struct slot *slot) {
     slot->usable = slot->shape != S_NOTHING;
     if (slot->shape == S_NOTHING || slot->shape == S_STRUCT) return;
@@ -128,6 +139,7 @@ static void observe(struct slot *slot) {
     uint16_t same = NO_SLOT;
     for (size_t at = pointer_count; at-- > 0;) if (pointers[at]->usable && pointers[at]->value.p == slot->value.p) same = pointers[at] - holdfast_slots;
     pointers[pointer_count++] = slot;
+    if ((holdfast_filled & FILLS_FIELDS) && slot->shape == S_POINTER && same == NO_SLOT) fill_fields(slot->value.p);
     if (slot->shape == S_TEXT) observe_text(slot);
     else holdfast_fact(F_POINTER, slot - holdfast_slots, &same, sizeof same);
     if (has_checks && slot->shape == S_POINTER && __sanitizer_get_ownership(slot->value.p)) slot->capacity = __sanitizer_get_allocated_size(slot->value.p);
@@ -165,9 +177,9 @@ void holdfast_path_used(const char *path) {
     }
 }
 
-static __attribute__((noinline)) void fill_stack(void) {
+static __attribute__((noinline)) void fill_stack(int byte) {
     char room[1 << 15];
-    memset(room, 0x5a, sizeof room);
+    memset(room, byte, sizeof room);
     __asm__ volatile("" : : "r"(room) : "memory");
 }
 
@@ -217,7 +229,9 @@ static bool run_step(uint8_t index, bool is_cleanup) {
 
     if (holdfast_step->shape == S_STRUCT) holdfast_step->value.p = holdfast_block(thunk->size, 0);
     long before = holdfast_blocks;
-    if (holdfast_mode & DISTURB) fill_stack();
+    holdfast_filled = fill.step == NONE || fill.step == index ? fill.filled : 0;
+    if (fill.filled) fill_stack(holdfast_filled & FILLS_STACK ? fill.byte : 0);
+    else if (holdfast_mode & DISTURB) fill_stack(0x5a);
     const char *thrown;
     unsigned round = 0;
     do {
@@ -259,6 +273,8 @@ void holdfast_interpret(const uint8_t *code, size_t size) {
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
     has_checks = TAKE(uint8_t);
     holdfast_chosen_mutant = TAKE(uint32_t);
+    fill = TAKE(struct fill);
+    holdfast_filled = 0, holdfast_fill_byte = fill.byte;
     if (total > MAX_STEPS) holdfast_fault("a sequence is too long");
     for (uint8_t index = 0; index < total; index++) {
         holdfast_report->at = index;

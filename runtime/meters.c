@@ -17,6 +17,7 @@ static uint32_t touched_count, executed;
 static size_t allocated;
 bool holdfast_is_observing;
 long holdfast_blocks;
+uint8_t holdfast_filled, holdfast_fill_byte;
 
 void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop) {
     if (start == stop || *start != 0) return;
@@ -34,7 +35,9 @@ void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
     if (!holdfast_in_library) return;
     holdfast_blocks++;
     if ((allocated += size) > MEMORY_BUDGET) holdfast_end(EXCESS);
-    if ((holdfast_mode & DISTURB) && size <= LARGEST_FILL) memset((void *)block, 0x5a, size);
+    if (size > LARGEST_FILL) return;
+    if (holdfast_filled & FILLS_HEAP) memset((void *)block, holdfast_fill_byte, size);
+    else if (holdfast_mode & DISTURB) memset((void *)block, 0x5a, size);
 }
 
 void __sanitizer_free_hook(const volatile void *block) {

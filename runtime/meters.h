@@ -5,6 +5,9 @@
 #include "run.h"
 
 extern uint32_t holdfast_chosen_mutant;
+/* What fresh memory is to hold during the running step, as `Fill` in src/program/sequence.ts says. */
+enum filled { FILLS_HEAP = 1, FILLS_STACK = 2, FILLS_FIELDS = 4 };
+extern uint8_t holdfast_filled, holdfast_fill_byte;
 /* Set during an observer call, whose edges are not the sequence's. */
 extern bool holdfast_is_observing;
 /* How many more blocks the library has allocated than freed. */

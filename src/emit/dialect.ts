@@ -14,6 +14,8 @@ export interface Dialect {
   needs(pointer: string, language: Language): TestStatement;
   asserts(claim: Claim, scope: TermScope): TestStatement;
   readonly pins: PinPrinter;
+  /** A statement to put before each call of the library. */
+  readonly beforeCall?: string;
 }
 
 /** The most specific macro, since that shows the most when it fails. */

@@ -290,6 +290,7 @@ class BodyPrinter implements BodyContext {
     if (this.isLeftToScope(step)) return;
     if (operation.result.cpp?.definition) this.callback({ name: '', type: operation.result });
     const args = new ArgumentPrinter(this, step).print();
+    if (this.dialect.beforeCall && operation.kind === 'call') this.body.add(this.dialect.beforeCall);
     if (step.repeat && step.repeat.while === undefined) return this.loop(step, args, step.repeat);
     const call = spellOperation(operation, args);
     this.claims.before(step);

@@ -6,6 +6,7 @@ import type { SequenceTest } from '../program/test-case.js';
 import { libraryDefines, libraryIncludes } from '../exec/harness/thunks.js';
 import { plainText } from './code.js';
 import { WITNESS } from './dialect.js';
+import { REFILL_INCLUDES, refillDialect, refillProgram } from './refill-witness.js';
 import { type SuiteTarget, supportFiles } from './suite.js';
 import { fileContext, printBody } from './test-body.js';
 
@@ -63,13 +64,16 @@ export function printWitness(
 ): string {
   const context = fileContext(spec, library);
   const alarm = secondsAllowed === undefined ? [] : [`alarm(${secondsAllowed});`];
-  const lines = printBody(context, test, WITNESS, alarm).map(plainText);
+  const dialect = test.refills ? refillDialect(test.refills === 'stack') : WITNESS;
+  const lines = printBody(context, test, dialect, alarm).map(plainText);
   const ending = [`puts("${PASSED}");`, ...(isAbrupt ? ['fflush(stdout);', '_exit(0);'] : ['return 0;'])];
-  const body = [...lines, ...ending].map((line) => line && `    ${line}`);
-  const code = [...context.callbacks.lines(), 'int main(void) {', ...body, '}', ''];
+  const body = [...lines, ...(test.refills ? [] : ending)].map((line) => line && `    ${line}`);
+  const main = test.refills ? refillProgram(spec.api.language, body, PASSED) : ['int main(void) {', ...body, '}', ''];
+  const code = [...context.callbacks.lines(), ...main];
   const support = supportFor(code.join('\n'));
   const includes = Object.entries(NEEDED_FOR).flatMap(([word, header]) =>
     support.join().includes(word) ? [`#include <${header}>`] : [],
   );
+  if (test.refills) includes.push(...REFILL_INCLUDES);
   return [...witnessOpening(spec.api, heading, includes), ...support, ...code].join('\n');
 }

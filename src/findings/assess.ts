@@ -1,5 +1,6 @@
 // Turns a violation into a defect: shrinks it, says what it breaks, gathers its signs and weighs them.
 import { cite } from '../contracts/docs/quotes.js';
+import { isFreshKey } from '../program/fresh-memory.js';
 import { isPromised } from '../program/ground.js';
 import { allSteps, type Step } from '../program/sequence.js';
 import type { Rule } from '../relations/relation.js';
@@ -16,6 +17,7 @@ import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
 import { limitSign, promiseSigns, relationSigns, sourceOfPromise } from './signs/rule.js';
 import type { Scene } from './signs/scene.js';
+import { unsetDefect } from './unset.js';
 import { type Weighing, weigh } from './weigh.js';
 
 export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
@@ -143,6 +145,7 @@ export function assess(
 ): Promise<Assessment | undefined> | undefined {
   const { kind, key } = violation;
   if (kind === 'difference' || kind === 'mending') return undefined;
+  if (isFreshKey(key)) return unsetDefect(context, violation);
   const tally = violationLog.tally(kind === 'crash' ? siteKey(violation) : key);
   if (kind === 'contract') return promiseDefect(context, violation, tally);
   if (kind !== 'relation')

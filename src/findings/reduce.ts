@@ -43,7 +43,7 @@ const ranThrough = (trace: Trace): boolean => isComplete(trace) && trace.thrown.
  * `attempt` gives the reproducer for some steps, if they still show the fault. Each liberty that it takes is then put to
  * the test: if the fault shows without it, it goes. No step of shrinking may add one.
  */
-async function shrunk(
+export async function shrunk(
   context: TriageContext,
   violation: Violation,
   attempt: (steps: readonly Step[]) => Promise<Reproducer | undefined>,

@@ -82,6 +82,13 @@ export const WEIGHTS = {
   refilled: -2.5,
   'error-path': 1,
 
+  // Answers that depend on memory which was never set.
+  'unset-used': 2.2,
+  'unset-field': 1.2,
+  'unset-room': -2,
+  'unset-element': -2.5,
+  'unset-documented': -2.5,
+
   // Promises and relations.
   declared: 7,
   stated: 3,

@@ -6,7 +6,7 @@ import type { Ref } from './ref.js';
  * - wild: an access far from any block
  * - stale: memory that was freed or has gone out of scope is used, or freed again
  * - bad free: what is freed is no block of the heap
- * - unset: a pointer is followed that was never given a value
+ * - unset: a pointer is followed, or a bool or an enum is read, that was never given a value
  * - arithmetic: undefined behaviour that leaves memory alone, such as a signed overflow, a wide shift or a misaligned load
  * - exhaustion: of the stack, or of the memory that a sequence may have
  * - stop: the library called `abort`, as a failed `assert` does

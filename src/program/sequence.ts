@@ -60,6 +60,15 @@ export interface Check extends Claim {
   readonly label: string;
 }
 
+/** What fresh memory is to hold in one run. */
+export interface Fill {
+  readonly byte: number;
+  /** `fields` are the short stretches of a new object that the call which made it left unset. */
+  readonly of: 'heap' | 'stack' | 'both' | 'fields';
+  /** The index of the only step whose fresh memory it is for. */
+  readonly at?: number;
+}
+
 /** Straight-line code, by names alone, so that it means the same against any build. */
 export interface Sequence {
   readonly steps: readonly Step[];
@@ -67,6 +76,7 @@ export interface Sequence {
   readonly checks?: readonly Check[];
   /** The switch to turn on, in a build that has mutants. */
   readonly mutant?: number;
+  readonly fill?: Fill;
 }
 
 /** Stands for a step's result where an argument's position is expected. */

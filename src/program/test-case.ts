@@ -54,6 +54,8 @@ export interface SequenceTest {
   /** The steps that were added only to observe an object. */
   readonly observers: readonly number[];
   readonly invariants: readonly Invariant[];
+  /** Its one pinned value is to be the same whatever this kind of fresh memory holds. Only a witness has it. */
+  readonly refills?: 'heap' | 'stack';
   /** A condition of the preprocessor, without which it does not hold. */
   readonly guard?: string;
   /** Without one, the suite chooses its file. */

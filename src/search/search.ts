@@ -12,8 +12,11 @@ import { firstMisuse } from '../program/validate.js';
 import type { RuleChoices } from '../relations/rules.js';
 import { Backlog } from './backlog.js';
 import { BudgetMeter, type SearchBudget } from './budget.js';
+import { catalogueOf } from './catalogue.js';
 import { candidateFrom } from './corpus.js';
+import { risksOf } from './endings.js';
 import { Experimenter, WAVE } from './experiments/experimenter.js';
+import { Generator } from './generator.js';
 import { localSlices } from './local-slices.js';
 import { OracleSet } from './oracles/oracle-set.js';
 import { OutcomeChecker } from './oracles/outcome-checker.js';
@@ -25,6 +28,7 @@ import { revalidated, runnableEntries } from './shared/revalidate.js';
 import type { SearchConstants, Slice, SliceExecutor, SliceResult } from './slice.js';
 import { SearchState, type SearchTuning } from './state.js';
 import { sweepLongLoops } from './sweeps/long-loops.js';
+import { sweepRefills } from './sweeps/refills.js';
 
 export interface SearchPlan extends SearchTuning {
   readonly harness: Harness;
@@ -55,7 +59,7 @@ const EXPERIMENT_AFTER = [8, 32, 128];
 const EXPERIMENT_SHARE = { first: 0.3, aimed: 0.15, later: 0.1 };
 
 /** Each sweep gets this share of the runs that the search had, up to a limit. No slice has its stream of the seed. */
-const SWEEP = { share: 0.015, most: 5000, stream: -7 };
+const SWEEP = { share: 0.01, most: 5000, stream: -7 };
 
 const PROPOSER = {
   /** Each change of the contracts has every worker find its rules again, so proposals are taken once in so many slices. */
@@ -116,13 +120,18 @@ class SearchDriver {
     await this.explore();
   }
 
-  /** Tries the corpus in ways that coverage does not lead to. */
   private async sweep(): Promise<void> {
     const { state, plan, runner } = this;
+    const [corpus, oracles] = [state.corpus.entries, new OracleSet(state.spec, plan.choices)];
+    const [random, checker] = [new Random(plan.seed, SWEEP.stream), new OutcomeChecker(oracles)];
+    const generator = new Generator(catalogueOf(state.spec), random, {
+      hints: plan.hints,
+      risks: risksOf(state.endings),
+      other: () => random.pick(corpus)?.sequence.steps ?? [],
+    });
     const runs = Math.min(SWEEP.most, state.run * SWEEP.share);
-    const checker = new OutcomeChecker(new OracleSet(state.spec, plan.choices));
-    const random = new Random(plan.seed, SWEEP.stream);
-    await sweepLongLoops(state.spec, state.corpus.entries, { runner, random, checker }, runs);
+    for (const sweep of [sweepLongLoops, sweepRefills])
+      await sweep({ oracles, corpus, generator, runner, checker, runs });
     state.log(checker.violationLog.entries());
   }
 

@@ -16,6 +16,7 @@ unsigned holdfast_mode = TRACE;
 uint32_t holdfast_chosen_mutant;
 bool holdfast_in_library, holdfast_is_observing;
 long holdfast_blocks;
+uint8_t holdfast_filled, holdfast_fill_byte;
 
 static void give_zero(holdfast_value *args, holdfast_value *result) { (void)args, (void)result; }
 static void *same(void *object) { return object; }

@@ -1,7 +1,8 @@
 // What runtime/interpreter.c reads. All numbers are little-endian.
 //
 //   request    u32 size, u32 mode, u32 count, then each sequence after its u32 size
-//   sequence   u8 steps before the cleanup, u8 all steps, u8 whether it has checks, u32 mutant, then each step
+//   sequence   u8 steps before the cleanup, u8 all steps, u8 whether it has checks, u32 mutant,
+//              u8 fresh memory to fill, u8 its byte, u8 its step or 255, then each step
 //   step       u16 thunk, u8 argument count, the arguments, u16 repeat limit (then, unless it is 0, u8 kind of
 //              loop, and i64 result to repeat on or argument that counts),
 //              u16 count and the conditions, u8 count and the values to remember,
@@ -31,6 +32,7 @@ import { ByteWriter } from './writer.js';
 
 const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
 const Loop = { whileSame: 0, plain: 1, numbers: 2, keys: 3 };
+const Filled = { heap: 1, stack: 2, both: 3, fields: 4 };
 const NONE = 0xff;
 const NO_SLOT = 0xffff;
 
@@ -53,7 +55,7 @@ export class Encoder {
     out.length = 0;
     out.u32(0).u32(mode).u32(sequences.length);
     if (payload) out.bytes(payload);
-    for (const { steps, cleanup, checks, mutant = 0 } of sequences) {
+    for (const { steps, cleanup, checks, mutant = 0, fill } of sequences) {
       const start = out.length;
       this.steps = steps.concat(cleanup);
       out
@@ -61,7 +63,10 @@ export class Encoder {
         .u8(steps.length)
         .u8(this.steps.length)
         .u8(checks ? 1 : 0)
-        .u32(mutant);
+        .u32(mutant)
+        .u8(fill ? Filled[fill.of] : 0)
+        .u8(fill?.byte ?? 0)
+        .u8(fill?.at ?? NONE);
       for (const step of this.steps) this.step(spec, step, cleanup.includes(step), checks);
       out.u32(out.length - start - 4, start);
     }

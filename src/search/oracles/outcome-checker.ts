@@ -1,5 +1,6 @@
 // Turns the outcome of each run into tallies and violations.
 import { faultLabel } from '../../program/fault.js';
+import { type Dependence, freshKey } from '../../program/fresh-memory.js';
 import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import { hasBit, type Outcome, settle } from '../../program/observation.js';
 import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
@@ -98,6 +99,18 @@ export class OutcomeChecker {
     const violation = { kind: ending, key: culprit.op, label, steps, anchor: culprit.id, salt: 0 };
     if (ending === 'crash') this.count(violation);
     else this.log(violation);
+  }
+
+  logDependence(steps: readonly Step[], { step, isCopied }: Dependence): void {
+    const [key, label] = [freshKey(step.op), isCopied ? 'copied' : 'used'];
+    this.count({
+      kind: 'contract',
+      key,
+      label,
+      steps: steps.slice(0, steps.indexOf(step) + 1),
+      anchor: step.id,
+      salt: 0,
+    });
   }
 
   /** Checks a sequence that was derived to test a rule. Tells whether the rule applied. */

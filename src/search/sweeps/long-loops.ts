@@ -1,5 +1,4 @@
 // Repeats one call hundreds of times. A table that is full after 16 or 1,024 items has no branch that leads a search there.
-import type { Runner } from '../../exec/harness/runner.js';
 import type { ApiSpec, Callable } from '../../program/api-spec.js';
 import { replaceArg } from '../../program/edit.js';
 import { withCleanup } from '../../program/lifetimes.js';
@@ -8,8 +7,8 @@ import type { Random } from '../../program/random.js';
 import { allSteps, MAX_STEPS, nextId, type Sequence, type Step, without } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { CorpusEntry } from '../corpus.js';
-import type { OutcomeChecker } from '../oracles/outcome-checker.js';
 import { BASE_COST } from '../strategies.js';
+import type { SweepContext } from './sweep.js';
 
 /**
  * The rounds of each function's loops, in turn. A long loop passes every smaller size. The powers of two leave a table
@@ -23,14 +22,14 @@ const COST = { allowed: 200_000, round: 5 };
 /** A function that has ended badly this often has shown what it can. */
 const MOST_FAILURES = 3;
 
-interface Candidate {
+interface LoopTarget {
   readonly callable: Callable;
   readonly examples: readonly CorpusEntry[];
   spent: number;
   failures: number;
 }
 
-function looped(spec: ApiSpec, random: Random, { callable, examples }: Candidate, turn: number): Sequence | undefined {
+function looped(spec: ApiSpec, random: Random, { callable, examples }: LoopTarget, turn: number): Sequence | undefined {
   // Many examples show only how the call refuses. One that reaches more code is likelier to show it at work.
   const [example] = [random.pick(examples), random.pick(examples)].sort(
     (a, b) => (b?.features.length ?? 0) - (a?.features.length ?? 0),
@@ -54,31 +53,34 @@ function looped(spec: ApiSpec, random: Random, { callable, examples }: Candidate
   return allSteps(sequence).length <= MAX_STEPS ? sequence : undefined;
 }
 
-/** Spends about as much as `runs` ordinary sequences. Only how the loops end is checked, and none joins the corpus. */
-export async function sweepLongLoops(
-  spec: ApiSpec,
-  corpus: readonly CorpusEntry[],
-  { runner, random, checker }: { runner: Runner; random: Random; checker: OutcomeChecker },
-  runs: number,
-): Promise<void> {
-  const candidates = spec.callables
+/** Only how the loops end is checked, and none joins the corpus. */
+export async function sweepLongLoops({
+  oracles,
+  corpus,
+  generator,
+  runner,
+  checker,
+  runs,
+}: SweepContext): Promise<void> {
+  const [{ spec }, { random }] = [oracles, generator];
+  const targets = spec.callables
     .filter(isLoopable)
-    .map((callable): Candidate => {
+    .map((callable): LoopTarget => {
       const examples = corpus.filter(({ sequence }) => sequence.steps.some(({ op }) => op === callable.name));
       return { callable, examples, spent: 0, failures: 0 };
     })
     .filter(({ examples }) => examples.length > 0);
-  const share = runs / candidates.length;
+  const share = runs / targets.length;
   for (let turn = 0; turn < Math.min(LOOPS.most, Math.max(LOOPS.least, share)); turn++) {
-    const loops = candidates
+    const loops = targets
       .filter(({ spent, failures }) => spent < COST.allowed + share * BASE_COST && failures < MOST_FAILURES)
-      .flatMap((candidate) => {
-        const sequence = looped(spec, random, candidate, turn);
-        return sequence ? [{ candidate, sequence }] : [];
+      .flatMap((target) => {
+        const sequence = looped(spec, random, target, turn);
+        return sequence ? [{ target, sequence }] : [];
       });
-    for (const { candidate, sequence, trace } of loops.length > 0 ? await runner.traceEach(spec, loops) : []) {
-      candidate.spent += trace.cost + COST.round * (ROUNDS[turn % ROUNDS.length] ?? 0);
-      if (trace.ending !== 'clean') candidate.failures++;
+    for (const { target, sequence, trace } of loops.length > 0 ? await runner.traceEach(spec, loops) : []) {
+      target.spent += trace.cost + COST.round * (ROUNDS[turn % ROUNDS.length] ?? 0);
+      if (trace.ending !== 'clean') target.failures++;
       checker.checkEnding(sequence, trace);
     }
   }
