@@ -57,7 +57,6 @@ export const NAME_WORDS = {
   destination: 'dest, dst, destination, to, out, output, result, target, copy',
   diagnostic: 'err, *error*, errbuf, errmsg, errstr, strerr*, what, msg, message, reason, problem, diagnostic',
   digests: 'final, finish, finalize, finalise, digest',
-  emptiness: 'empty, *empty, none',
   encodes: 'encode, compress, deflate, encrypt, pack, serialize, serialise',
   endOfRange: '@upperBound, @rangeEnd, to',
   ended: '*end$, done$, finished$',
@@ -156,10 +155,10 @@ export const NAME_WORDS = {
   setsUp: '@initialises, setup, create, new, open',
   settles:
     'sort, normalize, normalise, canonicalize, canonicalise, canonical, simplify, reduce, trim, strip, upper, lower, upcase, downcase, toupper, tolower, dedup, dedupe, uniq, unique, clamp, truncate, clean, minify, abs, compact, sanitize, sanitise',
+  shares: 'reference, borrow, borrowed, nocopy, no copy',
   shrinks: 'shrink, compact',
   side: 'writer, reader, w, r, wr, rd, encoder, decoder, enc, dec, in, out',
   single: 'one, single, item, value, element, byte, char, c',
-  shares: 'reference, borrow, borrowed, nocopy, no copy',
   size: 'size, count, length, len, cardinality, nr',
   some: 'all, range, prefix, if',
   sorts: 'sort',
@@ -240,7 +239,6 @@ export const PROSE_WORDS = {
   duplicates:
     'duplicate, first match, first occurrence, first element, first entry, first item, first one, one occurrence, multiset, multimap, more than once, several',
   duplicatesKept: 'duplicates ... allowed, duplicates ... kept, duplicates ... permitted, shadow',
-  emptiness: 'empty, none, no elements, no items, no entries, nothing',
   empty: 'empty',
   emptyCase:
     '=empty, none, with no, has no, is no, are no, no elements, no items, no entries, before the first, before any, not yet, is nothing, never been',
@@ -258,7 +256,6 @@ export const PROSE_WORDS = {
     'error, fail, failure, unsuccessful, invalid, illegal, malformed, bad, wrong, corrupt, too small, too short, too long, too large, too big, too little, too many, not fit, not enough, insufficient, out of range, out of bounds, out of memory, overflow, =full, exceed, can not, could not',
   fallback: 'default, fall back, parent, inherit, false positive, decrement, reference count, one copy, one occurrence',
   falling: 'descending, decreasing, nonincreasing, largest, greatest, highest, maximum',
-  finishes: 'finish, =finalize, =finalizes, =finalized, =finalise, =finalises, =finalised, close',
   framing:
     'message, record, packet, frame, prefix, separator, printf, fewer, delimiter, newline, an element, an item, an entry, new element, new item, new entry, a line, a field',
   front: 'front, first, head, oldest, beginning',
@@ -358,7 +355,6 @@ export const PROSE_WORDS = {
   upperBound: 'most, upper, enough, worst, sufficient, least, up to, may, can, never, maximum, not exact',
   validity: '1 if ... is ... valid, true if ... is ... valid, zero if ... is ... valid, nonzero if ... is ... valid',
   verbatim: 'verbatim, raw, not validate, unvalidated, as is',
-  view: 'view, refer to, point into, borrow, wrap, not copy, without copying, outlive',
   wholeLength:
     'like snprintf, as snprintf, as with snprintf, would have been written, would be written, would be needed, whole ... length, full ... length, whole ... size, untruncated, required ... size, required ... length, needed ... size, length of the whole, length of the full',
   zeroResult: 'or 0, zero if, 0 if',
