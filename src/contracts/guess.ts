@@ -3,16 +3,17 @@ import { type Api, type ApiFunction, isNumber, isText, pointee } from '../progra
 import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
 import { type Callable, ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
-import { deleterName, type Operation, operationsOf } from '../program/operation.js';
+import { deleterName, factsOf, type Operation, operationsOf } from '../program/operation.js';
 import { RESULT } from '../program/sequence.js';
 import { identifiersIn, sentences } from '../program/words.js';
 import { roleClaim, subjectAt, yieldClaim } from './claims.js';
 import { assignFamilies, destructorCandidates } from './destructors.js';
 import { withFieldRules, withFilledValues } from './fields.js';
+import { guessRolesWithCode, withAssertions, withOutStructs } from './from-code.js';
 import * as names from './names.js';
 import { guessResultNames, quoted } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
-import { type GuessInputs, guessRoles } from './roles.js';
+import type { GuessInputs } from './roles.js';
 import { withSharedCount, withSharedBitFields } from './siblings.js';
 import type { Usage } from './usage.js';
 
@@ -57,7 +58,8 @@ function guessYields({ types }: GuessInputs, operation: Operation, roles: readon
   ];
   const made = given.flatMap(([position, type]): Yield[] => {
     const key = types.keyOfGiven(type, name);
-    const isOwned = type.kind === 'record' || (names.creates(ownName(name)) && position === RESULT);
+    const isFresh = factsOf(operation)?.allocates ?? names.creates(ownName(name));
+    const isOwned = type.kind === 'record' || (isFresh && position === RESULT);
     const passing = type.cpp?.passing;
     if (passing === 'string' || passing === 'view') return [];
     if (key !== undefined && passing)
@@ -80,7 +82,7 @@ function guessYields({ types }: GuessInputs, operation: Operation, roles: readon
 }
 
 function guessContract(inputs: GuessInputs, operation: Operation): Contract {
-  const guesses = guessRoles(inputs, operation);
+  const guesses = guessRolesWithCode(inputs, operation);
   const roles = guesses.map((guess): Role => guess?.[0] ?? { kind: 'context' });
   const evidence = guesses.flatMap((guess, index): Evidence[] =>
     guess
@@ -164,6 +166,8 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
     withFilledValues,
     withSharedCount,
     withSharedBitFields,
+    withOutStructs,
+    withAssertions,
   ];
   const spec = passes.reduce(
     (before, pass) =>

@@ -1,4 +1,5 @@
 import { type Api, type ApiFunction, type CType, isData, isText, pointee } from '../program/api.js';
+import { onlyDoes } from '../program/code-facts.js';
 import { MEMORY } from '../program/contract.js';
 import * as names from './names.js';
 
@@ -19,10 +20,23 @@ function aliasOf(type: CType): string | undefined {
   return isData(type) && alias !== undefined && !/void|ptr|pointer|byte|char/i.test(alias) ? alias : undefined;
 }
 
+const recordIn = (type: CType): string | undefined =>
+  type.kind === 'pointer' ? recordIn(type.to) : type.kind === 'record' ? type.name : undefined;
+
+/** Each parameter through which a function takes the struct `key`, with the function's name. */
+export const parametersOfType = ({ functions, typedCalls = [] }: Api, key: string) =>
+  [...functions, ...typedCalls].flatMap(({ name, params, code }) =>
+    params.flatMap(({ type }, index) =>
+      recordIn(type) === key ? { name, index, type, facts: code?.params[index] } : [],
+    ),
+  );
+
 /** Tells which C types are objects, and which of those the caller allocates. */
 export class ObjectTypes {
   private readonly aliases: ReadonlySet<string>;
-  private readonly constructible: ReadonlySet<string>;
+  private readonly constructible = new Set<string>();
+  /** The structs that have an initialiser and need no clean-up, so that any call which fills one will do as well. */
+  readonly receivers = new Set<string>();
   /** The functions that give an UNTYPED handle. */
   readonly untyped: readonly string[];
 
@@ -41,34 +55,28 @@ export class ObjectTypes {
       .map(({ name }) => name);
 
     const handles = new Set(given.filter((type) => !pointee(type)?.isConst).map((type) => this.keyOf(type)));
-    // The caller may also fill in a struct that the library neither creates nor destroys, and takes as a const input.
-    const isManaged = (key: string): boolean =>
-      api.functions.some(
-        (each) =>
-          (names.destroys(each.name) &&
-            each.params.some(({ type }) => this.keyOf(type) === key || this.keyOf(pointee(type) ?? type) === key)) ||
-          (names.creates(each.name) && givenTypes(each).some((type) => this.keyOf(type) === key)),
+    const initialisers = new Set(
+      api.functions.flatMap(({ name, result }) =>
+        /init/i.test(name) && !names.destroys(name) && result.kind !== 'pointer' ? name : [],
+      ),
+    );
+    for (const { name: key } of api.records.filter(({ fields }) => fields)) {
+      const uses = parametersOfType(api, key);
+      const isManaged =
+        uses.some(({ name, facts }) => names.destroys(name) || facts?.effects?.frees) ||
+        api.functions.some(
+          (each) => names.creates(each.name) && givenTypes(each).some((type) => this.keyOf(type) === key),
+        );
+      const isInitialised = uses.some(
+        ({ name, index, facts }) => index === 0 && initialisers.has(name) && !onlyDoes('reads', facts),
       );
-    const isSet = (key: string): boolean =>
-      api.functions.some(
-        ({ name, params }) =>
-          names.takesInput(name) &&
-          params.slice(1).some(({ type }) => this.keyOf(type) === key && pointee(type)?.isConst),
+      // The caller may also own a struct that the library neither creates nor destroys, and takes as an input or fills.
+      const isPassed = uses.some(({ name, index, type, facts }) =>
+        pointee(type)?.isConst ? index > 0 && names.takesInput(name) : facts?.fills && onlyDoes('writes', facts),
       );
-    const initialisers = api.functions.filter(
-      ({ name, result }) => /init/i.test(name) && !names.destroys(name) && result.kind !== 'pointer',
-    );
-    const initialised = new Set(
-      initialisers.flatMap(({ params }) => params.slice(0, 1).map(({ type }) => this.keyOf(type))),
-    );
-    this.constructible = new Set(
-      api.records
-        .filter(
-          ({ name, fields }) =>
-            fields && (initialised.has(name) || !handles.has(name) || (isSet(name) && !isManaged(name))),
-        )
-        .map(({ name }) => name),
-    );
+      if (isInitialised || !handles.has(key) || (isPassed && !isManaged)) this.constructible.add(key);
+      if (isInitialised && !isManaged) this.receivers.add(key);
+    }
   }
 
   /** The object type of a handle, a struct, or a pointer to a struct. */

@@ -127,11 +127,18 @@ export interface ApiField extends Param {
   readonly section: string;
 }
 
+/** A number or a string inside a union of a struct, named by its path. */
+export interface UnionMember extends ApiField {
+  /** It means something only while the struct's field `tag` holds one of these. */
+  readonly live: { readonly tag: string; readonly values: readonly Constant[] };
+}
+
 export interface ApiRecord extends Place {
   readonly name: string;
   readonly spelling: string;
   /** Absent when the public headers leave the type opaque. */
   readonly fields?: readonly ApiField[];
+  readonly unionMembers?: readonly UnionMember[];
   readonly doc: string;
 }
 

@@ -34,6 +34,8 @@ export interface ParamFacts {
   readonly someEffects?: Partial<PointerEffects>;
   /** The parameter in whose object the pointer is kept, if it is one. */
   readonly keptBy?: number;
+  /** It points to a public struct, of which the function sets every field. */
+  readonly fills?: boolean;
   readonly checks: readonly ParamCheck[];
   /** What an attribute or a qualifier says of NULL. */
   readonly nullability?: 'never' | 'allowed';
@@ -51,6 +53,11 @@ export interface CodeFacts {
   readonly returns?: { readonly names: readonly string[]; readonly isNegative: boolean };
   /** An attribute says that its result is fresh memory. */
   readonly allocates?: boolean;
+}
+
+/** Whether the compiler could tell that the function does this with the pointer, and nothing else. */
+export function onlyDoes(effect: keyof PointerEffects, facts: ParamFacts | undefined): boolean {
+  return facts?.effects !== undefined && Object.entries(facts.effects).every(([name, is]) => is === (name === effect));
 }
 
 /** The API with other facts. `change` is given each function's name, and the facts that it has. */

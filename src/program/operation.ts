@@ -59,8 +59,8 @@ function lengthFieldsOf(pointer: ApiField, fields: readonly ApiField[]): ApiFiel
 }
 
 /** A few numbers that make one value, such as a point. They are written together. */
-export function isSmallValue({ fields = [] }: ApiRecord): boolean {
-  return fields.length > 0 && fields.length <= 4 && fields.every(({ type }) => isNumber(type));
+export function isSmallValue({ fields = [], unionMembers }: ApiRecord): boolean {
+  return !unionMembers && fields.length > 0 && fields.length <= 4 && fields.every(({ type }) => isNumber(type));
 }
 
 /** The fields of a struct inside it count as its own: `origin.x`. */
@@ -116,7 +116,7 @@ function recordOperations(nested: ApiRecord, records: readonly ApiRecord[]): Ope
         result: VOID,
       }),
     ),
-    ...fields
+    ...[...fields, ...(record.unionMembers ?? [])]
       .filter((field) => isNumber(field.type) || isText(field.type))
       .map(
         (field): Operation => ({

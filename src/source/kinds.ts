@@ -11,7 +11,7 @@ export const CursorKind = {
   // Expressions
   ...{ implicit: 100, nameUse: 101, memberUse: 102, call: 103, integer: 106, real: 107, string: 109, character: 110 },
   ...{ brackets: 111, unary: 112, binary: 114, compoundAssignment: 115, conditional: 116, cast: 117 },
-  ...{ staticCast: 124, reinterpretCast: 126, boolean: 130, sizeOf: 136, lambda: 144 },
+  ...{ staticCast: 124, reinterpretCast: 126, boolean: 130, sizeOf: 136, lambda: 144, initialiserList: 119 },
   ...{ subscript: 113, gnuNull: 123, constCast: 127, functionalCast: 128, nullptr: 131, this: 132, throw: 133 },
   // Statements
   ...{ label: 201, block: 202, case: 203, default: 204, if: 205, switch: 206, while: 207, do: 208, for: 209 },

@@ -37,6 +37,8 @@ export interface TranslationUnit {
 export interface ParseOptions {
   /** Stands for the text of the file, which need not exist. */
   readonly contents?: string;
+  /** The same for files that it includes, by their paths. */
+  readonly others?: ReadonlyMap<string, string>;
   readonly skipsBodies?: boolean;
   /** Adds cursors for macros and #include lines, and remembers what #if left out. */
   readonly withDirectives?: boolean;
@@ -101,12 +103,13 @@ export class Libclang {
   }
 
   parse(file: string, flags: readonly string[], options: ParseOptions = {}): TranslationUnit {
-    const { contents, skipsBodies, withDirectives } = options;
+    const { contents, others = [], skipsBodies, withDirectives } = options;
     const args = ['-resource-dir', this.paths.resourceDir, ...LENIENT, ...flags];
-    const unsaved = contents === undefined ? null : { name: file, contents, length: Buffer.byteLength(contents) };
+    const texts = [...others, ...(contents === undefined ? [] : [[file, contents] as const])];
+    const unsaved = texts.map(([name, text]) => ({ name, contents: text, length: Buffer.byteLength(text) }));
     const unit = this.call(
       'void *clang_parseTranslationUnit(void *, const char *, const char **, int, CXUnsaved *, uint, uint)',
-      ...[this.index, file, args, args.length, unsaved, unsaved ? 1 : 0],
+      ...[this.index, file, args, args.length, unsaved.length > 0 ? unsaved : null, unsaved.length],
       KEEP_GOING | (skipsBodies ? SKIP_BODIES : 0) | (withDirectives ? RECORD_MACROS : 0),
     );
     return {

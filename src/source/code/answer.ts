@@ -1,7 +1,6 @@
 // Reads what the bodies and attributes of the API's functions show. This runs in the reader's process.
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Api, isNumber, pointee } from '../../program/api.js';
+import { type Api, type CType, isNumber, pointee, type UnionMember } from '../../program/api.js';
 import type { CodeFacts, ParamCheck, ParamFacts } from '../../program/code-facts.js';
 import { extensionOf } from '../../program/language.js';
 import { groupBy } from '../../program/lists.js';
@@ -13,7 +12,8 @@ import { CheckFinder, type FoundCheck } from './checks.js';
 import { FunctionCollector } from './function-collector.js';
 import { type Getter, PreconditionWriter } from './preconditions.js';
 import { callProbe, probeName } from './probe.js';
-import type { CallEvent } from './summary.js';
+import type { CallEvent, CodeTerm } from './summary.js';
+import { UnionReader } from './tagged-unions.js';
 import { unitsToRead } from './units.js';
 
 interface CodeQuestion {
@@ -21,12 +21,14 @@ interface CodeQuestion {
   readonly api: Api;
 }
 
+/** Both lists are by name. */
+export interface CodeAnswer {
+  readonly functions: readonly (readonly [string, CodeFacts])[];
+  readonly unionMembers: readonly (readonly [string, readonly UnionMember[]])[];
+}
+
 /** For each parameter: its guards and its assertions of one kind, and the constants that it is passed. */
 const MOST = { guards: 3, assertions: 16, passed: 16 };
-
-/** Stands in for the system's header, so that an NDEBUG in the library's own text hides no assertion. */
-const ASSERT_H = '#pragma push_macro("NDEBUG")\n#undef NDEBUG\n#include_next <assert.h>\n#pragma pop_macro("NDEBUG")\n';
-const CASSERT = '#include <assert.h>\n';
 
 class FactWriter {
   private readonly finder: CheckFinder;
@@ -49,8 +51,17 @@ class FactWriter {
     });
   }
 
-  private checksOf({ params }: Operation, key: string): ParamCheck[][] {
-    const found = this.finder.find(key, params);
+  /** Whether the assignments to `stored` reach every field of the struct that a parameter points to. */
+  private fills(type: CType | undefined, index: number, stored: readonly CodeTerm[]): boolean {
+    const target = type && pointee(type);
+    const fields = this.api.records.find(({ name }) => target?.kind === 'record' && name === target.name)?.fields ?? [];
+    const isWhole = (place: CodeTerm): boolean => place.kind === 'param' && place.index === index;
+    const isIn = (field: string, place: CodeTerm): boolean =>
+      place.kind === 'field' && (isWhole(place.parts[0]) ? place.name === field : isIn(field, place.parts[0]));
+    return fields.length > 0 && fields.every(({ name }) => stored.some((place) => isWhole(place) || isIn(name, place)));
+  }
+
+  private checksOf({ params }: Operation, found: readonly FoundCheck[]): ParamCheck[][] {
     const writer = new PreconditionWriter(this.api, this.collector.functions, this.getters, params);
     const written = (check: FoundCheck): ParamCheck => {
       const { kind, of, bounds, text, file, line } = check;
@@ -80,13 +91,15 @@ class FactWriter {
     const body = call && functions.get(call.key)?.body;
     const attributes = call && this.collector.attributes.get(call.key);
     const calls = (call && this.callsOf.get(this.collector.patternOf(call.key))) ?? [];
-    const params = this.checksOf(operation, key).map((checks, index): ParamFacts => {
+    const { checks: found, stored } = this.finder.find(key, operation.params);
+    const params = this.checksOf(operation, found).map((checks, index): ParamFacts => {
       const at = call?.args.findIndex((arg) => arg.kind === 'param' && arg.index === index) ?? -1;
       const kind = operation.params[index]?.type.kind;
       const comparedWith = [...new Set(body?.compared.flatMap(([own, name]) => (own === at ? [name] : [])))];
       const values = calls.flatMap(({ args: { [at]: arg } }) => (arg?.kind === 'number' ? [arg.value] : []));
       return {
         checks,
+        ...(this.fills(operation.params[index]?.type, index, stored) && { fills: true }),
         nullability: kind === 'pointer' ? attributes?.nullability[at] : undefined,
         ...(kind === 'int' && comparedWith.length > 0 && { comparedWith }),
         ...(values.length > 0 && { passed: [...new Set(values)].slice(0, MOST.passed) }),
@@ -106,18 +119,15 @@ class FactWriter {
   }
 }
 
-/** By the name of each function. */
-export function answerCode(clang: Libclang, { library, api }: CodeQuestion): [string, CodeFacts][] {
-  mkdirSync('include');
-  writeFileSync('include/assert.h', ASSERT_H);
-  writeFileSync('include/cassert', CASSERT);
-  const first = ['-isystem', resolve('include')];
+export function answerCode(clang: Libclang, { library, api }: CodeQuestion): CodeAnswer {
   const { text, flags, called } = callProbe(library, api);
-  const collector = new FunctionCollector(clang, library);
-  collector.readProbe(resolve(library.home, `probe${extensionOf(library)}`), [...first, ...flags], text);
-  for (const unit of unitsToRead(library)) collector.readUnit(unit.file, [...first, ...unit.flags]);
+  const unions = new UnionReader(clang, api);
+  const collector = new FunctionCollector(clang, library, unions);
+  collector.read(resolve(library.home, `probe${extensionOf(library)}`), flags, text);
+  for (const unit of unitsToRead(library)) collector.read(unit.file, unit.flags);
   const writer = new FactWriter(api, collector, called);
-  return called.flatMap((operation, index): [string, CodeFacts][] =>
+  const functions = called.flatMap((operation, index): CodeAnswer['functions'] =>
     collector.functions.has(probeName(index)) ? [[operation.name, writer.factsOf(operation, probeName(index))]] : [],
   );
+  return { functions, unionMembers: unions.members };
 }

@@ -1,6 +1,5 @@
 // Walks one function's body in the order of its text, and notes its branches and calls in terms of its parameters.
-import { bodyOf, isExpression } from '../cursors.js';
-import type { ProjectCursors } from '../index/project-cursors.js';
+import { isExpression } from '../cursors.js';
 import { CursorKind, LOOPS } from '../kinds.js';
 import type { Cursor } from '../libclang.js';
 import {
@@ -14,8 +13,8 @@ import {
   type CodeTerm,
   UNKNOWN,
 } from './summary.js';
-import { SyntaxNode } from './syntax-node.js';
-import { type CalleeKeys, TermReader } from './term-reader.js';
+import { labelsOf, SyntaxNode, sectionsOf } from './syntax-node.js';
+import { TermReader } from './term-reader.js';
 
 const JUMPS = [CursorKind.goto, CursorKind.break, CursorKind.continue];
 /** A long chain of `else if` would overflow the call stack. */
@@ -29,7 +28,7 @@ interface OpenBranch extends Omit<BranchEvent, 'later'> {
   readonly usesBefore: number;
 }
 
-class BodyReader extends TermReader {
+export class BodyReader extends TermReader {
   private readonly events: (OpenBranch | CallEvent | undefined)[] = [];
   private readonly returned: string[] = [];
   private readonly gives: number[] = [];
@@ -53,8 +52,8 @@ class BodyReader extends TermReader {
       const { usesBefore, ...branch } = event;
       return [{ ...branch, file, later: [...lastUse].flatMap(([index, at]) => (at >= usesBefore ? [index] : [])) }];
     });
-    const { result, returned, compared, throws } = this;
-    return { events, returned, compared, throws, result: this.hasStored ? undefined : result };
+    const { result, returned, compared, stored, throws } = this;
+    return { events, returned, compared, stored, throws, result: stored.length > 0 ? undefined : result };
   }
 
   protected called(key: string, args: readonly CodeTerm[]): void {
@@ -168,14 +167,7 @@ class BodyReader extends TermReader {
     const [subject, body] = [children.findLast(({ cursor }) => isExpression(cursor)), children.at(-1)];
     if (!subject || !body) return;
     const value = this.condition(subject);
-    const labelsOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
-      node?.kind === CursorKind.case || node?.kind === CursorKind.default
-        ? [node, ...labelsOf(node.children.at(-1))]
-        : [];
-    const sections: SyntaxNode[][] = [];
-    for (const each of body.children)
-      if (labelsOf(each).length > 0) sections.push([each]);
-      else sections.at(-1)?.push(each);
+    const sections = sectionsOf(body);
     const fallback = sections.find(([first]) => labelsOf(first).some(({ kind }) => kind === CursorKind.default));
     for (const { kind, children: parts } of body.children.flatMap(labelsOf))
       if (kind === CursorKind.case && parts[0]) this.noteComparison(value, parts[0]);
@@ -201,12 +193,4 @@ class BodyReader extends TermReader {
     if (isOnce && first) return void this.term(first);
     this.whileLooping(node, () => this.arm(UNKNOWN, node.children));
   }
-}
-
-/** Undefined for a function that has no body in the project's files. */
-export function summarise(cursors: ProjectCursors, keys: CalleeKeys, cursor: Cursor): BodySummary | undefined {
-  const { clang } = cursors;
-  const [file, body] = [cursors.extentOf(cursor)?.file, bodyOf(clang, cursor)];
-  if (file === undefined || !body) return undefined;
-  return new BodyReader(cursors, keys, cursor).read(cursor, file, new SyntaxNode(clang, cursors.textOf(file), body));
 }

@@ -25,6 +25,9 @@ export interface FoundCheck extends TestedParam, Pick<ParamCheck, 'kind' | 'file
 /** How far parameters are followed: in levels of calls, and in bodies for one function of the API. */
 const MOST = { levels: 5, bodies: 200 };
 
+/** Functions of the C library that set all that their first argument points to. */
+const OVERWRITES = /^(__builtin_)?(mem(set|cpy|move)|bzero)$/;
+
 /** The term as its function's caller sees it. */
 function substituted(term: CodeTerm, args: readonly CodeTerm[], isLate: boolean | undefined): CodeTerm {
   return limited(
@@ -107,8 +110,9 @@ export class CheckFinder {
     });
   }
 
-  /** The checks that the function with this key makes of its own parameters, in the order in which they would run. */
-  find(key: string, params: readonly Param[]): FoundCheck[] {
+  /** The checks that a function makes of its own parameters, in the order in which they would run, and what it assigns to. */
+  find(key: string, params: readonly Param[]): { checks: FoundCheck[]; stored: CodeTerm[] } {
+    const stored: CodeTerm[] = [];
     const found: FoundCheck[] = [];
     const visited = new Set<string>();
     const visit = (
@@ -128,11 +132,14 @@ export class CheckFinder {
         ...outer,
         ...path.map((each) => ({ ...each, holds: seen(each.holds) })),
       ];
+      for (const place of body.stored) stored.push(seen(place));
       for (const event of body.events) {
         if (event.kind === 'branch') {
           for (const check of this.checksAt(event, seen, params))
             found.push({ ...check, path: check.kind === 'assertion' ? pathTo(event.path) : [] });
-        } else if (this.functions.get(event.key)?.body) {
+        } else if (OVERWRITES.test(this.functions.get(event.key)?.name ?? ''))
+          stored.push(seen(event.args[0] ?? UNKNOWN));
+        else if (this.functions.get(event.key)?.body) {
           const passed = event.args.map(seen);
           if (passed.flatMap(paramsIn).length > 0)
             visit(event.key, passed, pathTo(event.path), isLate || event.isLate, level + 1);
@@ -146,6 +153,9 @@ export class CheckFinder {
       false,
       0,
     );
-    return firstOfEach(found, ({ index, of, kind, file, line, text }) => [index, of, kind, file, line, text].join());
+    const checks = firstOfEach(found, ({ index, of, kind, file, line, text }) =>
+      [index, of, kind, file, line, text].join(),
+    );
+    return { checks, stored };
   }
 }

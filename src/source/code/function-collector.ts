@@ -1,13 +1,16 @@
 // Summarises each function that the project defines, once, across its translation units.
 import { resolve } from 'node:path';
-import { withoutComments, lineFinder } from '../../program/c-source.js';
 import type { Library } from '../../build/library.js';
+import { bodyOf } from '../cursors.js';
 import { ProjectCursors } from '../index/project-cursors.js';
 import { CALLABLES, CursorKind, EXTERN_BLOCKS } from '../kinds.js';
 import type { Cursor, Libclang } from '../libclang.js';
+import { flagsForAssert, textsWithAssertions } from './assertions-on.js';
 import { attributesOf, type FunctionAttributes, neverReturns } from './attributes.js';
-import { summarise } from './body-reader.js';
-import type { CallEvent, KnownFunction } from './summary.js';
+import { BodyReader } from './body-reader.js';
+import type { BodySummary, CallEvent, KnownFunction } from './summary.js';
+import { SyntaxNode } from './syntax-node.js';
+import type { UnionReader } from './tagged-unions.js';
 
 /** Templates are left out: their instances are read when something calls them. */
 const SCOPES = [CursorKind.namespace, CursorKind.struct, CursorKind.class, CursorKind.union, ...EXTERN_BLOCKS];
@@ -24,29 +27,23 @@ export class FunctionCollector {
   private readonly patterns = new Map<string, string>();
   private readonly counted = new Set<string>();
   private readonly cursors: ProjectCursors;
+  private readonly flags = flagsForAssert();
+  private readonly others: ReadonlyMap<string, string>;
   private bodies = 0;
 
   constructor(
     private readonly clang: Libclang,
     library: Library,
+    private readonly unions: UnionReader,
   ) {
     this.cursors = new ProjectCursors(clang, library);
+    this.others = textsWithAssertions(library);
+    for (const [file, code] of this.others) this.cursors.addText(file, code);
   }
 
   /** The key that the instances of a template share. Any other function keeps its own. */
   patternOf(key: string): string {
     return this.patterns.get(key) ?? key;
-  }
-
-  /** The functions of the probe are kept under their names. */
-  readProbe(file: string, flags: readonly string[], contents: string): void {
-    const code = withoutComments(contents);
-    this.cursors.addText(file, { code, lineAt: lineFinder(code) });
-    this.read(file, flags, contents);
-  }
-
-  readUnit(file: string, flags: readonly string[]): void {
-    this.read(file, flags, undefined);
   }
 
   private isOwn(cursor: Cursor): boolean {
@@ -56,7 +53,11 @@ export class FunctionCollector {
   private definitionsIn(cursors: readonly Cursor[]): Cursor[] {
     const { clang } = this;
     return cursors.flatMap((cursor) => {
-      if (SCOPES.includes(cursor.kind)) return this.isOwn(cursor) ? this.definitionsIn(clang.children(cursor)) : [];
+      if (SCOPES.includes(cursor.kind)) {
+        if (!this.isOwn(cursor)) return [];
+        if (cursor.kind === CursorKind.struct && clang.isDefinition(cursor)) this.unions.addStruct(cursor);
+        return this.definitionsIn(clang.children(cursor));
+      }
       return DEFINITIONS.includes(cursor.kind) && clang.isDefinition(cursor) && this.isOwn(cursor) ? [cursor] : [];
     });
   }
@@ -75,9 +76,20 @@ export class FunctionCollector {
     return key;
   }
 
-  private read(file: string, flags: readonly string[], contents: string | undefined): void {
-    const { clang, cursors, functions } = this;
-    clang.withParsed(file, flags, { contents }, (unit) => {
+  private summarise(cursor: Cursor, keyOf: (callee: Cursor) => string): BodySummary | undefined {
+    const { clang, cursors } = this;
+    const [file, statement] = [cursors.extentOf(cursor)?.file, bodyOf(clang, cursor)];
+    if (file === undefined || !statement) return undefined;
+    const body = new SyntaxNode(clang, cursors.textOf(file), statement);
+    this.unions.addBody(body);
+    return new BodyReader(cursors, keyOf, cursor).read(cursor, file, body);
+  }
+
+  /** `contents` is given for the probe, whose functions are kept under their names. */
+  read(file: string, flags: readonly string[], contents?: string): void {
+    const { clang, functions, others } = this;
+    if (contents !== undefined) this.cursors.addText(file, contents);
+    clang.withParsed(file, [...this.flags, ...flags], { contents, others }, (unit) => {
       const open = new Map<string, Cursor>();
       for (const cursor of this.definitionsIn(unit.cursors())) {
         const isProbe = contents !== undefined && resolve(clang.where(cursor).file) === file;
@@ -94,7 +106,7 @@ export class FunctionCollector {
           if (!open.has(called) && clang.isDefinedAnywhere(callee)) open.set(called, clang.definition(callee));
           return called;
         };
-        const body = summarise(cursors, keyOf, cursor);
+        const body = this.summarise(cursor, keyOf);
         functions.set(key, { name: key, isOwn: true, neverReturns: false, ...known, body });
         if (!known || !body || this.counted.has(this.patternOf(key))) continue;
         this.counted.add(this.patternOf(key));

@@ -92,6 +92,8 @@ export interface BodySummary {
   readonly returned: readonly string[];
   /** The comparisons of a parameter with a named constant. */
   readonly compared: readonly (readonly [param: number, constant: string])[];
+  /** What it assigns to, apart from local variables. */
+  readonly stored: readonly CodeTerm[];
   readonly throws: boolean;
 }
 

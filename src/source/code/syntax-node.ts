@@ -83,3 +83,16 @@ export class SyntaxNode {
     return this.source.lineAt(this.clang.extent(this.cursor).start);
   }
 }
+
+/** The `case` and `default` labels that stand before a statement, which is the last child of the last. */
+export const labelsOf = (node: SyntaxNode | undefined): SyntaxNode[] =>
+  node?.kind === CursorKind.case || node?.kind === CursorKind.default ? [node, ...labelsOf(node.children.at(-1))] : [];
+
+/** The statements of a `switch`, split before each that has a label. */
+export function sectionsOf(body: SyntaxNode): SyntaxNode[][] {
+  const sections: SyntaxNode[][] = [];
+  for (const each of body.children)
+    if (labelsOf(each).length > 0) sections.push([each]);
+    else sections.at(-1)?.push(each);
+  return sections;
+}

@@ -7,7 +7,7 @@ import { EACH_ITEM, limited, negated, paramsIn, type CodeTerm, UNKNOWN, varies }
 import type { SyntaxNode } from './syntax-node.js';
 
 /** Gives the key of a function that is called. */
-export type CalleeKeys = (callee: Cursor) => string;
+type CalleeKeys = (callee: Cursor) => string;
 
 const LITERALS = [CursorKind.integer, CursorKind.real, CursorKind.character, CursorKind.boolean, CursorKind.sizeOf];
 /** Functions that give their first argument. */
@@ -31,8 +31,8 @@ export abstract class TermReader {
   protected readonly uses: number[] = [];
   protected readonly changes: number[] = [];
   protected readonly compared: [number, string][] = [];
-  /** It has assigned to something that is no local variable. */
-  protected hasStored = false;
+  /** What it has assigned to, apart from local variables. */
+  protected readonly stored: CodeTerm[] = [];
   /** It has stored, or has handed a parameter to a function that may. */
   protected hasActed = false;
   private readonly pointers = new Set<number>();
@@ -149,7 +149,6 @@ export abstract class TermReader {
     const isTransparent =
       isFunction &&
       TRANSPARENT.test(clang.name(callee)) &&
-      clang.name(callee) !== '' &&
       (clang.isInSystemHeader(callee) || clang.name(callee).startsWith('__'));
     this.isInCondition &&= isTransparent;
     const isMember = isFunction && target?.core.kind === CursorKind.memberUse;
@@ -175,7 +174,7 @@ export abstract class TermReader {
   private unary(node: SyntaxNode, operand: SyntaxNode): CodeTerm {
     const { operator } = node;
     const term = this.term(operand);
-    if (operator === '++' || operator === '--') return this.assign(operand, undefined);
+    if (operator === '++' || operator === '--') return this.assign(operand, term, undefined);
     if (operator === '!') return term.kind === 'number' ? number(Number(term.value === 0)) : negated(term);
     // A struct and its address count as one, as a C++ reference does.
     if (operator === '*') return node.typeKind === TypeKind.record ? this.field(term, '') : this.field(term, '*');
@@ -199,11 +198,10 @@ export abstract class TermReader {
         : this.branch(first, undefined, second, true);
     if (operator === '=') {
       const value = this.term(second);
-      if (this.variableOf(first) === undefined) this.term(first);
-      return this.assign(first, value);
+      return this.assign(first, this.variableOf(first) === undefined ? this.term(first) : UNKNOWN, value);
     }
     const parts = [this.term(first), this.term(second)] as const;
-    if (node.kind === CursorKind.compoundAssignment) return this.assign(first, undefined);
+    if (node.kind === CursorKind.compoundAssignment) return this.assign(first, parts[0], undefined);
     if (operator === ',') return parts[1];
     if (parts.every(({ kind }) => kind === 'number')) return number(this.clang.numberValue(node.cursor));
     if (['==', '!=', '&'].includes(operator)) {
@@ -230,12 +228,13 @@ export abstract class TermReader {
     this.variables.set(variable, this.looping.has(variable) ? changed(term, VARYING) : term);
   }
 
-  /** With no `value`, the new one is made from the old. */
-  private assign(target: SyntaxNode, value: CodeTerm | undefined): CodeTerm {
+  /** `place` is the term of the target. With no `value`, the new one is made from the old. */
+  private assign(target: SyntaxNode, place: CodeTerm, value: CodeTerm | undefined): CodeTerm {
     const variable = this.variableOf(target);
     const before = variable === undefined ? undefined : this.variables.get(variable);
     if (variable === undefined || !before) {
-      this.hasStored = this.hasActed = true;
+      this.stored.push(place);
+      this.hasActed = true;
       return value ?? UNKNOWN;
     }
     if (before.kind === 'param' && value) this.changes.push(before.index);

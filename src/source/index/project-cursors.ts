@@ -31,9 +31,9 @@ export class ProjectCursors {
     return this.paths.get(file);
   }
 
-  /** For a file that is only given to the parser, and lies nowhere. */
-  addText(file: string, text: SourceText): void {
-    this.texts.set(this.pathOf(file) ?? file, text);
+  /** For a file whose text the parser is given, in place of what is on the disk. */
+  addText(file: string, code: string): void {
+    this.texts.set(this.pathOf(file) ?? file, { code, lineAt: lineFinder(code) });
   }
 
   textOf(path: string): SourceText {

@@ -16,8 +16,9 @@ import {
   type Step,
 } from '../../program/sequence.js';
 import { isValidStep } from '../../program/validate.js';
-import { isSmallValue } from '../../program/operation.js';
-import { inGroups } from '../../program/lists.js';
+import { onlyDoes } from '../../program/code-facts.js';
+import { factsOf, isSmallValue } from '../../program/operation.js';
+import { groupBy, inGroups } from '../../program/lists.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { isStandardResult, withContents } from './contents.js';
 import type { Pinner } from './invariants.js';
@@ -30,6 +31,8 @@ interface ObserverCall {
   readonly after: number;
   readonly step: Step;
   readonly object: Ref;
+  /** It reads a field of a struct into which the step before it has written its result. */
+  readonly isOfResult?: boolean;
 }
 
 interface ObserverResult extends ObserverCall {
@@ -46,6 +49,9 @@ const MOST_OBJECTS = 3;
 const MOST_PER_OBJECT = 3;
 const MOST_PER_TEST = 4;
 const OBSERVER_CALLS_PER_RUN = 16;
+/** For structs that calls write their results into: how many a test looks at, and how many fields of each. */
+const MOST_RESULTS = 3;
+const MOST_PER_RESULT = 5;
 
 const isObserver = ({ operation, contract }: Callable): boolean =>
   contract.observes === true || operation.kind === 'read';
@@ -77,27 +83,57 @@ function isOnlyAnArgument(spec: ApiSpec, lifetimes: Lifetimes, steps: readonly S
   );
 }
 
+/** The caller's struct into which a step writes its result: one that it fills unread, or one that holds a tagged union. */
+function outStructOf(spec: ApiSpec, lifetimes: Lifetimes, step: Step | undefined): Tracked | undefined {
+  if (!step) return undefined;
+  const { operation, contract } = spec.get(step.op);
+  const position = contract.roles.findIndex((role, index) => {
+    const facts = factsOf(operation)?.params[index];
+    if (role.kind !== 'object' || !facts?.fills || (index === 0 && role.effect === 'initialises')) return false;
+    return (
+      onlyDoes('writes', facts) || spec.api.records.some(({ name, unionMembers }) => name === role.type && unionMembers)
+    );
+  });
+  const object = lifetimes.find(step.args[position]);
+  return object?.isStruct ? object : undefined;
+}
+
 function observerCallsAt(spec: ApiSpec, { steps, cleanup }: Sequence, test: number): ObserverCall[][] {
   const observers = spec.callables.filter(isObserver);
   let id = nextId([...steps, ...cleanup]);
-  return [...new Set([setUpLength(spec, steps), steps.length])].flatMap((after) => {
-    const before = steps.slice(0, after);
-    const lifetimes = new Lifetimes(spec, before);
-    // What was given away is seen through its holder.
-    const live = lifetimes.objects.filter(
-      (object) =>
-        object.state === 'live' && object.ownership !== 'given' && !isUntouched(spec, lifetimes, before, object),
-    );
-    const groups = live.map(({ ref }) =>
-      observers
-        .map(({ name }) => ({ test, after, object: ref, step: { id: id++, op: name, args: [refTo(ref)] } }))
-        .filter(({ step }) => isValidStep(spec, lifetimes, before, step)),
-    );
-    return groups
-      .filter((observerCalls) => observerCalls.length > 0)
-      .slice(-MOST_OBJECTS)
-      .flatMap((observerCalls) => inGroups(observerCalls, OBSERVER_CALLS_PER_RUN));
-  });
+  const usual = [setUpLength(spec, steps), steps.length];
+  const atEnd = new Lifetimes(spec, steps);
+  // A later call may write another result into the same struct.
+  const results = steps
+    .flatMap((step, index) => (outStructOf(spec, atEnd, step) ? [index + 1] : []))
+    .slice(-MOST_RESULTS);
+  return [...new Set([...usual, ...results])]
+    .sort((a, b) => a - b)
+    .flatMap((after) => {
+      const before = steps.slice(0, after);
+      const lifetimes = new Lifetimes(spec, before);
+      // What was given away is seen through its holder.
+      const live = lifetimes.objects.filter(
+        (object) =>
+          object.state === 'live' && object.ownership !== 'given' && !isUntouched(spec, lifetimes, before, object),
+      );
+      const out = results.includes(after) ? outStructOf(spec, lifetimes, before.at(-1))?.ref : undefined;
+      const groups = live.map(({ ref }) =>
+        observers
+          .map(({ name, operation }) => ({
+            ...{ test, after, object: ref, step: { id: id++, op: name, args: [refTo(ref)] } },
+            isOfResult: ref === out && operation.kind === 'read',
+          }))
+          .filter(
+            ({ step, isOfResult }) =>
+              (isOfResult || usual.includes(after)) && isValidStep(spec, lifetimes, before, step),
+          ),
+      );
+      return groups
+        .filter((observerCalls) => observerCalls.length > 0)
+        .slice(-MOST_OBJECTS)
+        .flatMap((observerCalls) => inGroups(observerCalls, OBSERVER_CALLS_PER_RUN));
+    });
 }
 
 /** The calls of a group share a run. Where that goes wrong, each is tried alone. */
@@ -191,13 +227,33 @@ function choose(
         keyOf(other.object) === keyOf(object) &&
         describeObserved(other.value) === describeObserved(value),
     );
-  const relevant = answers.filter(({ object }) => !isOnlyAnArgument(spec, lifetimes, steps, object));
+  // A result is asserted whole. A call that left the struct as it was, zeroed or with an earlier result, gave none.
+  const results = [
+    ...groupBy(
+      answers.filter(({ isOfResult }) => isOfResult),
+      ({ after }) => after,
+    ).values(),
+  ].filter((fields, at, all) => {
+    const previous = all.slice(0, at).findLast(([{ object }]) => keyOf(object) === keyOf(fields[0].object));
+    const isZero = ({ value }: ObserverResult): boolean =>
+      value.kind === 'null' || ('value' in value && Number(value.value) === 0);
+    return previous
+      ? String(previous.map(describeResult)) !== String(fields.map(describeResult))
+      : !fields.every(isZero);
+  });
+  const repeatsResult = (answer: ObserverResult): boolean =>
+    answers.some(
+      (other) =>
+        other.isOfResult && isSameObserverCall(other, answer) && describeResult(other) === describeResult(answer),
+    );
+  const others = answers.filter((each) => !repeatsResult(each));
+  const relevant = others.filter(({ object }) => !isOnlyAnArgument(spec, lifetimes, steps, object));
 
   // An object that the test destroys is last seen at the end of the set-up.
   const isLast = (answer: ObserverResult): boolean =>
     !answers.some((other) => other.after > answer.after && keyOf(other.object) === keyOf(answer.object));
   const chosen: ObserverResult[] = [];
-  for (const answer of (relevant.length > 0 ? relevant : answers)
+  for (const answer of (relevant.length > 0 ? relevant : others)
     .filter((each) => isLast(each) && !repeatsFirst(each) && !isAsked(each) && !isEcho(each))
     .sort((a, b) => worth(b) - worth(a))) {
     const same = chosen.filter(({ object }) => keyOf(object) === keyOf(answer.object));
@@ -209,7 +265,8 @@ function choose(
     if (isWholeValue(answer) || ((hasRoom || same.length === 0) && !chosen.some(isRedundant))) chosen.push(answer);
   }
   const changed = chosen.flatMap((answer) => earlier(answer) ?? []).filter((answer) => !allocates(answer));
-  return [...changed.slice(0, 1), ...chosen].sort((a, b) => a.step.id - b.step.id);
+  const given = results.flatMap((fields) => fields.toSorted((a, b) => worth(b) - worth(a)).slice(0, MOST_PER_RESULT));
+  return [...new Set([...changed.slice(0, 1), ...chosen, ...given])].sort((a, b) => a.step.id - b.step.id);
 }
 
 /** Adds to each sequence the few observer calls that say the most about its live objects. */

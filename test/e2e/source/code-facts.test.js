@@ -1,6 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { withRunner } from '../../../src/exec/harness/runner.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { printExpression } from '../../../src/program/expression.js';
+import { withCleanup } from '../../../src/program/lifetimes.js';
+import { refTo } from '../../../src/program/sequence.js';
+import { draftTests } from '../../../src/suite/assert/draft.js';
 import { folderWith, progress } from '../../support/projects.js';
 
 const SHELF_H = `#include <stddef.h>
@@ -34,6 +38,10 @@ void shelf_turn(shelf_size *size);
 int shelf_weigh(unsigned char *bytes, size_t length);
 void shelf_stamp(const shelf *s, char *mark);
 void shelf_visit(shelf *s, void (*visit)(shelf *));
+typedef enum { MARK_NONE, MARK_COLOUR, MARK_SPOT, MARK_WEIGHT } mark_kind;
+typedef struct { mark_kind kind; union { int rgb; struct { short x, y; } at; double weight; const char *spare; } u; } mark;
+int shelf_mark(const char *text, mark *out);
+int shelf_slot(int slot);
 #define shelf_front(at, s) shelf_get((s), (at))
 `;
 
@@ -121,9 +129,26 @@ int shelf_weigh(unsigned char *bytes, size_t length) {
 }
 void shelf_stamp(const shelf *s, char *mark) { strcpy(mark, s->count ? "full" : "bare"); }
 void shelf_visit(shelf *s, void (*visit)(shelf *)) { s->secret = 0; visit(s); }
+static void set_kind(mark *out, mark_kind kind) { out->kind = kind; }
+int shelf_mark(const char *text, mark *out) {
+  switch (text[0]) {
+    case '#': out->kind = MARK_COLOUR; out->u.rgb = text[1]; return 1;
+    case '@': *out = (mark){.kind = MARK_SPOT, .u.at = {1, 2}}; return 1;
+  }
+  set_kind(out, MARK_WEIGHT);
+  out->u.weight = 0.5;
+  return 0;
+}
+int shelf_slot(int slot) { EXPECT(slot < 3); return PRICES[slot]; }
 `;
 
 const INNER_H = `#include <stddef.h>
+#ifdef SHELF_DEBUG
+#define EXPECT(c) assert(c)
+#else
+#define EXPECT(c) \\
+  ((void)0)
+#endif
 void give_up(void);
 void release(void *memory);
 void clear(void *memory, size_t size);
@@ -186,8 +211,9 @@ int ring::Tag::scaled(int by, int *out) const {
 `;
 
 let spec;
+let harness;
 const open = (files) => async () => {
-  ({ spec } = await openSubject({ folder: folderWith(files), progress }));
+  ({ spec, harness } = await openSubject({ folder: folderWith(files), progress }));
 };
 const functionOf = (name) => spec.api.functions.find((each) => each.name === name);
 const factsOf = (name, index) => functionOf(name).code.params[index];
@@ -240,6 +266,7 @@ describe('a C library', () => {
     ['an argument', 'shelf_split', 1, ['parts > 0']],
     ['an argument that is handed on', 'shelf_tilt', 0, ['degrees + 1 <= 90']],
     ['after an early return', 'shelf_fill', 0, ['count == 0 || books != NULL']],
+    ['a macro that this build switches off', 'shelf_slot', 0, ['slot < 3']],
     ['a public field', 'shelf_area', 0, ['size->width > 0']],
     ['state with a getter, and state with none', 'shelf_pop', 0, ['shelf_count(s) > 0', undefined]],
     ['an invariant and a postcondition', 'shelf_push', 0, [undefined, undefined]],
@@ -281,6 +308,60 @@ describe('a C library', () => {
     expect(functionOf('shelf_split').code.callers).toEqual({ outside: 1, inside: 1 });
     expect(factsOf('shelf_split', 1).passed).toEqual([3, 2]);
     expect(factsOf('shelf_label', 2).passed).toEqual([0]);
+  });
+
+  test('a struct is filled only if every field is set', () => {
+    expect(factsOf('shelf_measure', 1).fills).toBe(true);
+    expect(factsOf('shelf_turn', 0).fills).toBeUndefined();
+  });
+
+  test("a union's members go with the tags that the code sets beside them, or else with the tags' names", () => {
+    const { unionMembers } = spec.api.records.find(({ name }) => name === 'mark');
+    expect(unionMembers.map(({ name, live }) => [name, live.tag, ...live.values.map((each) => each.name)])).toEqual([
+      ['u.rgb', 'kind', 'MARK_COLOUR'],
+      ['u.at.x', 'kind', 'MARK_SPOT'],
+      ['u.at.y', 'kind', 'MARK_SPOT'],
+      ['u.weight', 'kind', 'MARK_WEIGHT'],
+    ]);
+  });
+
+  describe('the first guess', () => {
+    const contractOf = (name) => spec.get(name).contract;
+
+    test('keeps to assertions, with their place as the evidence', () => {
+      expect(contractOf('shelf_pop').requires.map((each) => printed('shelf_pop', each))).toEqual([
+        'shelf_count(s) > 0',
+      ]);
+      expect(contractOf('shelf_split').evidence).toContainEqual(
+        expect.objectContaining({
+          claim: 'requires parts > 0',
+          source: 'code',
+          detail: 'src/shelf.c:57: parts > 0',
+        }),
+      );
+    });
+
+    test('passes NULL where it is declared nullable', () => expect(contractOf('shelf_label').acceptsNull).toEqual([2]));
+
+    test('takes what is only read for an input, and what is only written for an output', () => {
+      expect(contractOf('shelf_weigh').roles[0]).toMatchObject({ kind: 'bytes', style: 'data' });
+      expect(contractOf('shelf_stamp').roles[1].kind).toBe('output');
+    });
+
+    test('sets no field of a struct that is only written', () => {
+      expect(contractOf('mark.kind=').unusable).toBe("the field is the library's to set");
+      expect(contractOf('shelf_size.width,depth=').unusable).toBeUndefined();
+    });
+
+    test('gives tests that assert each result in an out-struct, with the live member of its union', async () => {
+      const decode = (id, text) => ({ id, op: 'shelf_mark', args: [{ kind: 'text', text }, refTo({ step: 0 })] });
+      const sequence = withCleanup(spec, [{ id: 0, op: 'mark{}', args: [] }, decode(1, '#a'), decode(2, '@')]);
+      const [drafted] = await withRunner(harness, (runner) => draftTests(spec, runner, [sequence], new Set()));
+      expect(drafted.sequence.steps.map(({ op }) => op)).toEqual([
+        ...['mark{}', 'shelf_mark', 'mark.kind', 'mark.u.rgb'],
+        ...['shelf_mark', 'mark.kind', 'mark.u.at.x', 'mark.u.at.y'],
+      ]);
+    });
   });
 
   test('the constants that a function compares with and returns are noted', () => {
