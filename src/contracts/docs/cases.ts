@@ -21,7 +21,7 @@ export interface Returns {
   readonly descriptions: readonly { readonly quote: Quote; readonly words: readonly Word[] }[];
 }
 
-type Constants = ReadonlyMap<string, number>;
+type ConstantValues = ReadonlyMap<string, number>;
 
 const SIGNS: Partial<Record<string, Operator>> = {
   true: '!=',
@@ -38,7 +38,7 @@ const count = (words: string): number => words.split(' ').filter(Boolean).length
 
 function valueOf(
   [first, second]: readonly Word[],
-  constants: Constants,
+  constants: ConstantValues,
 ): Pick<ReturnCase, 'test' | 'value'> | undefined {
   const { word, text } = first ?? { word: '', text: '' };
   const sign = second?.word === '0' && /^(<|>|>=)$/.test(word) ? (word as Operator) : SIGNS[word];
@@ -51,7 +51,7 @@ function valueOf(
 }
 
 /** Reads "0 on success, or -1 if ...". What comes before the first value describes the other results. */
-function listed(words: readonly Word[], quote: Quote, constants: Constants): Returns {
+function listed(words: readonly Word[], quote: Quote, constants: ConstantValues): Returns {
   const starts: (Omit<ReturnCase, 'condition'> & { from: number; to: number; isLinked: boolean })[] = [];
   for (const at of words.keys()) {
     const value = valueOf(words.slice(at), constants);
@@ -87,7 +87,7 @@ function listed(words: readonly Word[], quote: Quote, constants: Constants): Ret
   return { cases, descriptions: rest.length > 0 ? [{ quote, words: rest }] : [] };
 }
 
-function returnsIn(quote: Quote, constants: Constants): Returns {
+function returnsIn(quote: Quote, constants: ConstantValues): Returns {
   const active = quote.text.replace(/\([^()]*[a-z]{2} (?!and |to )[a-z]{2}[^()]*\)|(?<=^\w+)\([^()]*\)/g, '');
   const words = wordsOf(active.replace(/(\S+) (?:is|will be) returned\b|\b(never) returns\b/gi, 'returns $1$2'));
   const verb = words.findIndex(({ word }) => word === 'returns');
@@ -125,7 +125,7 @@ function returnsIn(quote: Quote, constants: Constants): Returns {
   };
 }
 
-export function readReturns(quotes: readonly Quote[], constants: Constants): Returns {
+export function readReturns(quotes: readonly Quote[], constants: ConstantValues): Returns {
   const read = quotes.map((quote) => returnsIn(quote, constants));
   return { cases: read.flatMap(({ cases }) => cases), descriptions: read.flatMap(({ descriptions }) => descriptions) };
 }

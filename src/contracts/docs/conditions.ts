@@ -20,7 +20,7 @@ import { mentions, named } from '../../program/lexicon.js';
 import { words as nameWords } from '../../program/words.js';
 import { measureOf, subjectOf, subjectType } from '../measures.js';
 import { grammarOf, HEDGES, IT, ITS_LENGTH, OUT_OF_RANGE } from './grammar.js';
-import { type Grammar, PhraseParser, spelled, type Word, wordsOf } from './parser.js';
+import { type PhraseGrammar, PhraseParser, spelled, type Word, wordsOf } from './parser.js';
 import { saying } from './phrases.js';
 
 export interface DocumentedCondition {
@@ -35,7 +35,7 @@ const NUMBER = /^(-?(0|[1-9]\d{0,14})(\.(0|5|25|75)0*)?|0x[\da-f]{1,13})$/;
 const UNCLEAR = new RegExp(` (${HEDGES}|and|nor|;) |^ (for|in|with) `);
 
 export class ConditionReader {
-  private readonly grammar: Grammar;
+  private readonly grammar: PhraseGrammar;
 
   /** Without a spec, it reads no constant and no size of an object. */
   constructor(

@@ -12,7 +12,7 @@ import {
   partsOf,
   TRUE,
 } from '../../program/expression.js';
-import type { Grammar, Word } from './parser.js';
+import type { PhraseGrammar, Word } from './parser.js';
 
 /** A predicate speaks of its subject, or of that subject's length, before it is known which that is. */
 export const IT: Expression = { kind: 'text', text: 'it' };
@@ -23,7 +23,7 @@ export const OUT_OF_RANGE: Expression = { kind: 'text', text: 'out of range' };
 /** What words mean for one function. */
 export interface Vocabulary {
   /** The symbols `value` (a number or constant), `name` (a parameter), `pointer`, `number`, `object` and `measure`. */
-  readonly symbols: Grammar;
+  readonly symbols: PhraseGrammar;
   readonly lengthOf: (subject: Expression) => Expression | undefined;
   readonly apply: (subjects: Expression, predicate: Expression) => Expression | undefined;
 }
@@ -47,7 +47,7 @@ const wordLike =
   ({ word }: Word) =>
     pattern.test(word) ? TRUE : undefined;
 /** With one of these, what a sentence says may hold only sometimes. */
-export const HEDGES = 'if|unless|usually|may|but|except|only|while|until|or|exclusive|excluding';
+export const HEDGES = 'if|unless|usually|may|but|except|only|while|until|or|otherwise|exclusive|excluding';
 const wordUnlike =
   (words: string) =>
   ({ word }: Word) =>
@@ -60,7 +60,7 @@ const COMPARISONS = (['<', '<=', '>', '>=', '==', '!='] as const).map(
   (operator) => [`${operator} $amount`, (bound: Expression) => compare(operator, bound)] as const,
 );
 
-export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => ({
+export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): PhraseGrammar => ({
   ...symbols,
   parameter: { 'the? $name argument?': same },
   factor: {
@@ -144,7 +144,7 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
   sure: wordUnlike(HEDGES),
   plain: wordUnlike(`${HEDGES}|not|must-not|returns`),
   modifier: wordLike(new RegExp(`^(?!(${HEDGES}|of|to|in|for|that|which|not|default)$)[a-z]`)),
-  singular: wordLike(new RegExp(`^(?!(${HEDGES}|not|default)$)[a-z].*([^s]|ss)$`)),
+  singular: wordLike(new RegExp(`^(?!(${HEDGES}|not|default|must)$)[a-z].*([^s]|ss)$`)),
   unit: wordLike(/^(?!is$)[a-z]+s$|^(percent|%|[kmc][gm])$/),
   opening: { '~sure* ,|:|(|that|and': skip, '~any* ;': skip },
   closing: { '.': skip, '; ~any* .': skip, ',|(|)|and|otherwise|including ~sure* .': skip },
@@ -159,7 +159,8 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): Grammar => 
     'always? $ordering ~closing': same,
     '~sure* ,|(|: which|it? is|clamped|limited? to? always? $ordering ~closing': same,
     '~sure* as the ~modifier? ~singular $fixed ~closing': same,
-    'the? ~modifier? ~modifier? ~singular that|which? is? always? $fixed ~closing': same,
+    'the? ~modifier? ~modifier? ~singular $fixed ~closing': same,
+    'the? ~modifier? ~singular that|which is? always? $fixed ~closing': same,
     'the $fixed ~singular .': same,
     'valid elements|range is $range ~closing': same,
     'the? ~modifier? ~singular in ~unit $fixed ~closing': same,

@@ -13,14 +13,14 @@ export interface Paragraph {
   readonly line: number;
 }
 
-type Block = ReturnType<typeof Markdown.fromMarkdown>['children'][number];
+type MarkdownNode = ReturnType<typeof Markdown.fromMarkdown>['children'][number];
 
 const PROTOTYPE = /^[\w\s*]+[\s*]\w+\s*\([^;{}=]*\);?$/;
 const OPENS_RESULTS = /([@\\]returns?\b[^@\\]*|\breturns?( \w+){0,4}:)$/i;
 
 /** The parser takes a tenth of a second to load, which a process that reads no docs should not pay. */
 const load = createRequire(import.meta.url);
-const parse = (source: string): Block[] =>
+const parse = (source: string): MarkdownNode[] =>
   (load('mdast-util-from-markdown') as typeof Markdown).fromMarkdown(source, {
     extensions: [
       (load('micromark-extension-gfm-table') as typeof TableSyntax).gfmTable(),
@@ -83,11 +83,11 @@ export function paragraphsOf(file: string, text: string): Paragraph[] {
     .map((line) => line.replaceAll('\r', ' '));
   const lines = isManPage(file) ? fromManPage(raw) : /\.(rst|txt)$/.test(file) ? raw.map(fromRestructured) : raw;
   const source = lines.map((line) => (/^\s*\.\. |^\s{4,}.*(\);|[{}])\s*$/.test(line) ? '' : line)).join('\n');
-  const textOf = (first?: Block, last = first): string =>
+  const textOf = (first?: MarkdownNode, last = first): string =>
     source.slice(first?.position?.start.offset ?? 0, last?.position?.end.offset ?? 0);
   const paragraphs: Paragraph[] = [];
   let heading = '';
-  const visit = (blocks: readonly Block[], tag: string): void =>
+  const visit = (blocks: readonly MarkdownNode[], tag: string): void =>
     blocks.forEach((block, index) => {
       const inner = 'children' in block ? block.children : [];
       const add = (body: string): unknown =>

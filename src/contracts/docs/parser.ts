@@ -14,7 +14,7 @@ export interface Word {
  * In a pattern, `$name` is a part, `~name` a symbol that is passed over, and `a|b` a choice of words. `?` makes one
  * optional, and `*` repeats it as few times as will do.
  */
-export type Grammar = Readonly<Record<string, ((word: Word) => Expression | undefined) | Patterns>>;
+export type PhraseGrammar = Readonly<Record<string, ((word: Word) => Expression | undefined) | Patterns>>;
 type Patterns = Readonly<Record<string, (...parts: Expression[]) => Expression | undefined>>;
 /** A meaning, with the position of the word after it. */
 type Phrase = readonly [number, Expression];
@@ -64,7 +64,7 @@ export class PhraseParser {
   private readonly known: Map<string, Phrase[]>[];
 
   constructor(
-    private readonly grammar: Grammar,
+    private readonly grammar: PhraseGrammar,
     private readonly words: readonly Word[],
   ) {
     this.known = words.map(() => new Map());

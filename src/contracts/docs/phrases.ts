@@ -3,12 +3,6 @@ import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import { mentions, type ProseConcept } from '../../program/lexicon.js';
 
-/** The docs promise nothing for some calls. */
-export const NO_GUARANTEE =
-  /\b(undefined|unspecified|meaningless|means nothing|garbage|unpredictable|unchecked|not checked|no (\w+ )?check|at your own risk|unsafe)\b/i;
-export const DEMAND =
-  /\b(must|should|shall|may not|only (be )?(valid|call|use|permit|allow|after|when|if)|requires?|responsib|assum|ensure|make sure|do not|don't|cannot be)/i;
-
 export const isAboutFailure = (text: string): boolean =>
   mentions('failure', text) || mentions('rejection', text) || /_(INVALID|ERR)| -1\b/.test(text);
 

@@ -6,6 +6,7 @@ import {
   anyOf,
   binary,
   builtin,
+  conjuncts,
   type Expression,
   literal,
   NIL,
@@ -145,7 +146,15 @@ function bounds({ callable, cases, descriptions, reader }: DocumentedFunction): 
   return [...descriptions, ...implicit].flatMap(({ quote, words }) => {
     const [bound] = isNumber(operation.result) ? reader.meanings('description', words) : [];
     const holds = bound && reader.apply(result, bound);
-    return holds ? [promise('bounds', quote, unlisted, beforehand(holds))] : [];
+    // A range promises nothing where the arguments put its ends the wrong way round.
+    const [least, most] = (holds ? conjuncts(holds) : []).map((part) => (part.kind === 'binary' ? part : undefined));
+    const ordered = least?.operator === '>=' && most ? binary(least.right, most.operator, most.right) : TRUE;
+    const isOfArguments = partsOf(ordered).some(
+      (part) => part.kind === 'param' && params[part.index]?.type.kind !== 'pointer',
+    );
+    return holds
+      ? [promise('bounds', quote, allOf(unlisted, isOfArguments ? beforehand(ordered) : TRUE), beforehand(holds))]
+      : [];
   });
 }
 

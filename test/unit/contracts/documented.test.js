@@ -69,6 +69,11 @@ const CASES = [
     'Yields a weight of 1 to 40 grams.',
     'The return value lies between 1 and 40, inclusive.',
   ].map((comment) => [comment, INDEXED, ['result >= 1 && result <= 40']]),
+  [
+    'Returns a number from low to high.',
+    'int NAME(int low, int high)',
+    ['low <= high ==> result >= low && result <= high'],
+  ],
   ['Returns a share in [0, 1).', 'float NAME(void)', ['result >= 0 && result < 1']],
   ['Returns a count, at most 1,000.', INDEXED, ['result <= 1000']],
   ['Returns a weight from 1 to 9. An odd index gives 0.', INDEXED, ['result != 0 ==> result >= 1 && result <= 9']],
