@@ -60,6 +60,13 @@ export const complaintsAbout = (project: Project, root: string): Promise<string>
 export const preprocessed = (project: Project, root: string): Promise<string> =>
   withScratch(async (scratch) => {
     const units = [...project.library.units, userUnit(project, scratch)];
-    const results = await runOnEach(project, units, ['-w', '-E', '-P'], { root, scratch });
+    const results = await runOnEach(project, units, ['-w', '-E'], { root, scratch });
     return results.map(({ stdout }) => stdout).join('\n');
   });
+
+/** What the system's headers gave of a preprocessed text. Its line markers flag those with a 3. */
+export const systemPartOf = (expanded: string): string =>
+  expanded
+    .split(/^(?=# \d+ ")/m)
+    .filter((part) => /^.*"(?: \d)* 3\b/.test(part))
+    .join('');

@@ -12,7 +12,7 @@ import { readBytes } from '../../../system/files.js';
 import { copyFolder, type FileTexts, readSource, writeTexts } from '../../gym/source/files.js';
 import { buildLibrary, copyLibrary } from '../libraries.js';
 import { chooseFaults } from './choose-faults.js';
-import { complaintsAbout, preprocessed } from './compiler.js';
+import { complaintsAbout, preprocessed, systemPartOf } from './compiler.js';
 import { type CodeFiles, writeConfiguredCopy } from './configured-copy.js';
 import { type InjectedFault, possibleFaults, spreadOverTypes, withFaults, withFaultsSwitched } from './faults.js';
 import { pinnedVersion, surveyFile } from './roster.js';
@@ -105,8 +105,9 @@ async function scrambled(out: string, library: string, number: number): Promise<
       ...project.library.defines,
       ...project.library.units.flatMap(({ flags }) => valuesOf('-D', flags)),
     ];
-    const foreign = [...system.map(readBytes), ...new Set(defines)].flatMap(namesIn);
     const [texts, expanded] = [textsOf(from.root, code), await preprocessed(project, from.root)];
+    // The system's headers paste names too, such as `sqrtf`.
+    const foreign = [...system.map(readBytes), systemPartOf(expanded), ...new Set(defines)].flatMap(namesIn);
     for (const byWord of [false, true]) {
       const tried = renamingOf([...textsOf(from.root, own).values()], foreign, byWord);
       const swap = swapperOf(tried);
