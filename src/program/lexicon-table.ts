@@ -256,6 +256,7 @@ export const PROSE_WORDS = {
     'error, fail, failure, unsuccessful, invalid, illegal, malformed, bad, wrong, corrupt, too small, too short, too long, too large, too big, too little, too many, not fit, not enough, insufficient, out of range, out of bounds, out of memory, overflow, =full, exceed, can not, could not',
   fallback: 'default, fall back, parent, inherit, false positive, decrement, reference count, one copy, one occurrence',
   falling: 'descending, decreasing, nonincreasing, largest, greatest, highest, maximum',
+  finishes: 'finish, =finalize, =finalizes, =finalized, =finalise, =finalises, =finalised, close',
   framing:
     'message, record, packet, frame, prefix, separator, printf, fewer, delimiter, newline, an element, an item, an entry, new element, new item, new entry, a line, a field',
   front: 'front, first, head, oldest, beginning',
