@@ -11,7 +11,7 @@ import type { SearchResult } from '../search/result.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
 import { asSentence, evidenceFor, howOften } from './relation-status.js';
-import { amountSigns, triggersOf } from './signs/arguments.js';
+import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
 import { callbackSign, faultSigns, sharedLife } from './signs/fault.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
@@ -107,9 +107,12 @@ async function endingDefect(
   const scene = { ...reproducer, context, spec, trace, counts };
   const triggers = await triggersOf(scene);
   const weighing = weigh(kind, [
-    // Whether a demand in the docs matters is settled by the triggers.
-    ...libertiesIn(spec, sequence.steps).filter(({ name }) => name !== 'unread-demand'),
-    ...(kind === 'crash' ? faultSigns(scene) : kind === 'leak' ? await leakSigns(scene) : [sharedLife(scene)]),
+    ...libertySigns(scene, triggers),
+    ...(kind === 'crash'
+      ? faultSigns(scene, triggers)
+      : kind === 'leak'
+        ? await leakSigns(scene)
+        : [sharedLife(scene)]),
     await callbackSign(scene),
     ...(kind === 'leak' ? [] : triggers.flatMap(({ signs }) => signs)),
     ...amountSigns(scene),

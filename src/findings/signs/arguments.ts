@@ -10,8 +10,9 @@ import { namedOnly } from '../../program/lexicon.js';
 import { filterAll, holdsForAny } from '../../program/lists.js';
 import { isBytes, keyOf, lengthOf, number, refIn, type Step, text, withArg } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
+import { libertiesIn } from '../../search/oracles/irregular.js';
 import { type Signs, sign } from '../weigh.js';
-import { codeOf, retry, type Scene, survives } from './scene.js';
+import { codeOf, isFailedAssertion, isPlainValue, retry, type Scene, survives } from './scene.js';
 
 /** An argument with another value of which the fault goes. */
 export interface Trigger {
@@ -26,16 +27,19 @@ const PLAIN_NUMBERS = [0, 1, 2, 8, 64];
 const PLAIN_TEXTS = ['hello', '12', ''];
 const LONG_TEXT = 256;
 
-const guardsOf = (callable: Callable, index: number): ParamCheck[] =>
-  codeOf(callable)?.params[index]?.checks.filter(({ kind, of }) => kind === 'guard' && of === 'value') ?? [];
+/** The checks of a number that it has passed. An assertion counts, unless it is the one that failed. */
+const guardsOf = (scene: Scene, callable: Callable, index: number): ParamCheck[] =>
+  codeOf(callable)?.params[index]?.checks.filter(
+    (check) => check.of === 'value' && check.bounds?.length && !isFailedAssertion(scene, check),
+  ) ?? [];
 
 /** The other functions that have a parameter of this name and type, if most of them check it. */
-function checkingSiblings({ spec }: Scene, callable: Callable, index: number): Callable[] {
+function checkingSiblings(scene: Scene, callable: Callable, index: number): Callable[] {
   const { name, type } = callable.params[index] ?? {};
   const placeIn = ({ params }: Callable): number =>
     params.findIndex((each) => each.name === name && each.type.spelling === type?.spelling);
-  const siblings = spec.callables.filter((each) => each !== callable && codeOf(each) && placeIn(each) >= 0);
-  const checking = siblings.filter((each) => guardsOf(each, placeIn(each)).some(({ bounds }) => bounds?.length));
+  const siblings = scene.spec.callables.filter((each) => each !== callable && codeOf(each) && placeIn(each) >= 0);
+  const checking = siblings.filter((each) => guardsOf(scene, each, placeIn(each)).some(({ kind }) => kind === 'guard'));
   return checking.length > 1 && checking.length * 4 >= siblings.length * 3 ? checking : [];
 }
 
@@ -58,7 +62,7 @@ async function isBeyond(
   const grown = (await retry(scene, withArg(step, index, number(2 * value + 8)))).fault?.memory;
   if (size !== undefined && grown?.owner === 'library' && (grown.size ?? 0) > size && (grown.reach ?? 0) > 0)
     return false;
-  return (await survives(scene, withArg(step, index, number(far)))) === false;
+  return (await survives(scene, withArg(step, index, number(far)))) !== true;
 }
 
 async function numberSigns(scene: Scene, step: Step, index: number, value: number): Promise<Signs | undefined> {
@@ -85,11 +89,14 @@ async function numberSigns(scene: Scene, step: Step, index: number, value: numbe
   const extreme = !(Math.abs(value) <= LARGEST_ORDINARY) && sign('extreme', `it needs an extreme value, ${given}`);
   const quote = covers(callable, index, value);
   if (quote) return [sign('documented-value', `the docs cover ${given}: ${cite(quote)}`)];
-  const guards = guardsOf(callable, index);
-  const guard = guards.find(({ bounds }) => bounds?.includes(side)) ?? guards.find(({ bounds }) => bounds?.length);
+  const isStopped = scene.trace.fault?.kind === 'stop';
+  // A condition that is meant to bound this side, and lets every further value through, guards something else.
+  const guard = guardsOf(scene, callable, index).find(
+    ({ kind, bounds }) =>
+      !isPastLimit || (kind === 'assertion' ? isStopped : spared.length > 0 && !bounds?.includes(side)),
+  );
   const passed = guard && `${given} passes the check \`${guard.text}\` (${guard.file}:${guard.line})`;
-  if (passed)
-    return [extreme, sign(!isPastLimit || guard.bounds?.includes(side) ? 'passed-checks' : 'partly-checked', passed)];
+  if (passed) return [extreme, sign(isPastLimit && !isStopped ? 'partly-checked' : 'passed-checks', passed)];
   const datum =
     (role.style === 'character' || namedOnly('datum', param.name)) &&
     sign('datum', `${param.name} seems to be data, which may have any value`);
@@ -150,4 +157,18 @@ export function amountSigns({ spec, sequence, trace }: Scene): Signs {
     large && isTired && sign('much-work', `${large.op} is given much to do`),
     quote && sign('any-amount', `the docs set no limit: ${cite(quote)}`),
   ];
+}
+
+/** The liberties that may explain the fault. A few numbers that were filled in by hand do only if it depends on one. */
+export function libertySigns({ spec, sequence }: Scene, triggers: readonly Trigger[]): Signs {
+  const writes = sequence.steps.flatMap((step) => {
+    const { operation } = spec.get(step.op);
+    const isTrigger = triggers.some((each) => each.step === step && each.signs.length > 0);
+    return operation.kind === 'write' ? [isTrigger || !isPlainValue(spec, operation.record.name)] : [];
+  });
+  const isHarmless = writes.length > 0 && !writes.includes(true);
+  // Whether a demand in the docs matters is settled by the triggers too.
+  return libertiesIn(spec, sequence.steps).filter(
+    ({ name }) => name !== 'unread-demand' && !(name === 'hand-filled' && isHarmless),
+  );
 }

@@ -7,12 +7,12 @@ import { isText, pointee } from '../../program/api.js';
 import { lengthPosition } from '../../program/contract.js';
 import type { Fault } from '../../program/fault.js';
 import { mentions, named } from '../../program/lexicon.js';
-import { Lifetimes } from '../../program/lifetimes.js';
+import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import { holdsForAny } from '../../program/lists.js';
 import { type Arg, allSteps, isBytes, NULL, type Step, withArg } from '../../program/sequence.js';
-import { identifiersIn } from '../../program/words.js';
 import { type Sign, type Signs, sign } from '../weigh.js';
-import { codeOf, type Scene, survives } from './scene.js';
+import type { Trigger } from './arguments.js';
+import { codeOf, isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
 
 const argumentsOf = ({ sequence, spec }: Scene) =>
   sequence.steps.flatMap((step) => step.args.map((arg, index) => ({ step, arg, index, callable: spec.get(step.op) })));
@@ -67,7 +67,8 @@ function blankSign(scene: Scene): Sign | undefined {
           ? object.isStruct &&
             !scene.spec.initialised.has(object.type) &&
             !object.isAutomatic &&
-            object.sources.length === 0
+            object.sources.length === 0 &&
+            (scene.trace.fault?.kind === 'division' || !isPlainValue(scene.spec, object.type))
           : role?.kind === 'bytes' && role.style === 'text' && param && pointee(param.type)?.kind === 'void';
     if (isEmpty) return sign('blank-field', `what ${param?.name} of ${callable.name} must hold is a guess`);
   }
@@ -77,11 +78,12 @@ function blankSign(scene: Scene): Sign | undefined {
 /** Experiments tell only roughly how one object's life depends on another's. */
 export function sharedLife({ spec, sequence, trace, focus }: Scene): Sign | undefined {
   const lifetimes = new Lifetimes(spec, sequence.steps);
+  const mayPoint = ({ type }: Tracked): boolean => !isPlainValue(spec, type);
   const ties = ({ id, op, args }: Step): boolean => {
-    const given = new Set(args.flatMap((arg) => lifetimes.find(arg) ?? []));
+    const given = new Set(args.flatMap((arg) => lifetimes.find(arg) ?? []).filter(mayPoint));
     const isUsed = (key: number): boolean =>
       sequence.steps.some((step) => step.args.some((arg) => lifetimes.find(arg)?.ref.step === key));
-    const made = lifetimes.objects.filter(({ ref }) => ref.step === id && isUsed(id));
+    const made = lifetimes.objects.filter(({ ref }) => ref.step === id && isUsed(id)).filter(mayPoint);
     if (trace.ending === 'leak' && id === focus.id) return false;
     return given.size > 0 && given.size + made.length > 1 && !names.copies(op);
   };
@@ -90,23 +92,23 @@ export function sharedLife({ spec, sequence, trace, focus }: Scene): Sign | unde
 }
 
 /** An `assert` on what the caller passes or can see is a precondition. One on hidden state is not. */
-function stopSigns({ spec, focus }: Scene, { assertion }: Fault): Signs {
+function stopSigns(scene: Scene, { assertion }: Fault, isByArgument: boolean): Signs {
+  const { spec, focus } = scene;
   const callable = spec.get(focus.op);
   const quote = quotesOf(callable).find(({ text }) => mentions('stops', text));
   if (quote || named('stops', focus.op))
     return [sign('documented-stop', `it is meant to stop the program${quote ? `: ${cite(quote)}` : ''}`)];
   if (!assertion) return [sign('stopped', 'the library itself stops the program')];
-  const bare = (text: string): string => identifiersIn(text).join();
   const checks = codeOf(callable)?.params.flatMap((param) => param.checks) ?? [];
-  const own = checks.filter(({ kind, text }) => kind === 'assertion' && bare(text).includes(bare(assertion.text)));
+  const own = checks.filter((check) => isFailedAssertion(scene, check));
   const fails = `the assertion \`${assertion.text}\` fails`;
   if (own.some(({ of }) => of !== 'state')) return [sign('asserts-argument', `${fails}, which is about an argument`)];
-  return own.length > 0
+  return own.some(({ precondition }) => precondition !== undefined || !isByArgument)
     ? [sign('asserts-state', `${fails}, which may be a precondition`)]
     : [sign('asserts-inside', `${fails} in ${assertion.within}`)];
 }
 
-export function faultSigns(scene: Scene): Signs {
+export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
   const { trace, spec, sequence } = scene;
   const { fault } = trace;
   const isCallers = fault?.memory?.owner === 'caller';
@@ -135,7 +137,14 @@ export function faultSigns(scene: Scene): Signs {
     case 'exhaustion':
       return [sign('exhaustion', 'it runs out of stack or memory'), sharedLife(scene)];
     case 'stop':
-      return [...stopSigns(scene, fault), blankSign(scene)];
+      return [
+        ...stopSigns(
+          scene,
+          fault,
+          triggers.some(({ step }) => step === scene.focus),
+        ),
+        blankSign(scene),
+      ];
     default:
       return [blankSign(scene), sharedLife(scene)];
   }

@@ -56,8 +56,8 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
   const isRare = clean > RARE * (bad + 1);
   const isCleanup = destroys(callable);
   const isByState = triggers.every(({ step, signs }) => step !== focus && signs.length === 0);
-  const isNew = before.length === 0 && isByState;
-  const isLearned = isByState && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
+  const isNew = before.length === 0 && !focus.repeat && triggers.length === 0;
+  const isLearned = triggers.length === 0 && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
   const needsState = !isCleanup && trace.ending !== 'leak' && ((isNew && clean > 0) || isLearned);
   const empty = isByState && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
   return [

@@ -1,8 +1,9 @@
 // A crash, hang or leak as the sources of signs see it, with a way to try it with something changed.
 import type { ApiSpec, Callable } from '../../program/api-spec.js';
-import type { CodeFacts } from '../../program/code-facts.js';
+import type { CodeFacts, ParamCheck } from '../../program/code-facts.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import type { Ending, Trace } from '../../program/observation.js';
+import { isSmallValue } from '../../program/operation.js';
 import type { Step } from '../../program/sequence.js';
 import type { Reproducer, TriageContext } from '../reduce.js';
 
@@ -16,6 +17,16 @@ export interface Scene extends Reproducer {
 
 export const codeOf = ({ operation }: Callable): CodeFacts | undefined =>
   operation.kind === 'call' ? operation.source.code : undefined;
+
+const bare = (code: string): string => code.replace(/[\s()]/g, '');
+
+/** Whether this is the assertion that stopped the run. A macro may have put brackets round its text. */
+export const isFailedAssertion = ({ trace }: Scene, { kind, text }: ParamCheck): boolean =>
+  kind === 'assertion' && trace.fault?.assertion !== undefined && bare(text).includes(bare(trace.fault.assertion.text));
+
+/** A struct of a few numbers, which points to nothing. */
+export const isPlainValue = ({ api }: ApiSpec, type: string): boolean =>
+  api.records.some((record) => record.name === type && isSmallValue(record));
 
 /** Runs the sequence with `changed` for the step that has its id. */
 export function retry({ context, spec, sequence }: Scene, changed: Step): Promise<Trace> {
@@ -31,6 +42,6 @@ export function retry({ context, spec, sequence }: Scene, changed: Step): Promis
 export async function survives(scene: Scene, changed: Step): Promise<boolean | undefined> {
   const { ending, skipped, at } = await retry(scene, changed);
   const places = [changed, scene.focus].map(({ id }) => scene.sequence.steps.findIndex((step) => step.id === id));
-  if (places.some((place) => skipped.includes(place))) return undefined;
+  if (skipped.some((place) => place < scene.sequence.steps.length)) return undefined;
   return ending === 'clean' ? true : places.includes(at) || at > Math.max(...places) ? false : undefined;
 }
