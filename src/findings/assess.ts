@@ -114,7 +114,9 @@ async function endingDefect(
         ? await leakSigns(scene)
         : [sharedLife(scene)]),
     await callbackSign(scene),
-    ...(kind === 'leak' ? [] : triggers.flatMap(({ signs }) => signs)),
+    ...triggers
+      .flatMap(({ signs }) => signs)
+      .filter((each) => kind !== 'leak' || (each && each.name === 'input-triggered')),
     ...amountSigns(scene),
     ...historySigns(scene, triggers),
     ...functionSigns(scene, triggers),

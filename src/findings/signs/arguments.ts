@@ -101,7 +101,7 @@ async function numberSigns(scene: Scene, step: Step, index: number, value: numbe
     (role.style === 'character' || namedOnly('datum', param.name)) &&
     sign('datum', `${param.name} seems to be data, which may have any value`);
   if (!isPastLimit && value >= 0)
-    return value === 0
+    return value === 0 && scene.trace.fault?.kind !== 'stale'
       ? [datum || sign('zero', `it needs ${given}, and nothing says that this is allowed`)]
       : [extreme, isFocus && sign('inner-value', `it fails with ${given}, and not with far larger values`)];
   const siblings = checkingSiblings(scene, callable, index).map(({ name }) => name);

@@ -18,7 +18,7 @@ const argumentsOf = ({ sequence, spec }: Scene) =>
   sequence.steps.flatMap((step) => step.args.map((arg, index) => ({ step, arg, index, callable: spec.get(step.op) })));
 
 /** An overrun of the caller's buffer is the library's fault only if the buffer was as large as it had to be. */
-function callersBuffer(scene: Scene, { memory, isWrite }: Fault): Sign {
+function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: readonly Trigger[]): Sign {
   const given = argumentsOf(scene).find(({ step, index }) => step.id === memory?.ref?.step && index === memory.ref.arg);
   if (!given) return sign('callers-memory', 'it overruns a variable of the witness, which may have to be larger');
   const { callable, index } = given;
@@ -29,7 +29,10 @@ function callersBuffer(scene: Scene, { memory, isWrite }: Fault): Sign {
   // If most calls overrun, the length may count something else than Holdfast takes it to.
   const isRare = (scene.counts.clean ?? 0) > (scene.counts.crash ?? 0);
   if (length && isRare) return sign('past-length', `${past}, whose size it is told in ${length.name}`);
-  if (param && isText(param.type) && isBytes(given.arg) && !isWrite && isRare)
+  const isCounted = triggers.some(
+    ({ step, index: other }) => step === given.step && step.args[other]?.kind === 'number',
+  );
+  if (param && isText(param.type) && isBytes(given.arg) && !isWrite && isRare && !isCounted)
     return sign('past-terminator', `${past}, which is a terminated string`);
   return sign('guessed-size', `the size that ${callable.name} needs for ${param?.name} is a guess`);
 }
@@ -114,7 +117,9 @@ export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
   const isCallers = fault?.memory?.owner === 'caller';
   switch (fault?.kind) {
     case 'overrun':
-      return [isCallers ? callersBuffer(scene, fault) : sign('own-memory', "it overruns the library's own memory")];
+      return [
+        isCallers ? callersBuffer(scene, fault, triggers) : sign('own-memory', "it overruns the library's own memory"),
+      ];
     case 'wild':
     case 'unset':
       return [sign('own-memory', 'it follows a pointer to memory that is not there'), blankSign(scene)];

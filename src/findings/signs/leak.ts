@@ -55,7 +55,13 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
       );
     }),
   );
+  const exposed = spec.api.records.find(
+    ({ name, fields = [] }) =>
+      lifetimes.objects.some(({ type }) => type === name) &&
+      fields.some(({ type }) => pointee(type)?.isConst === false),
+  );
   return [
+    exposed && sign('public-fields', `what the fields of ${exposed.spelling} point to may be the caller's to release`),
     cure && sign(destroys(cure) ? 'unreleased' : 'cured-by-call', `nothing leaks after one more call of ${cure.name}`),
     vague !== undefined && sign('unknown-owner', `it is not certain who releases what ${vague} gives`),
     refused && sign('unknown-owner', `${refused.op} reports an error, and may have refused to release the object`),

@@ -10,12 +10,16 @@ import { howOften, LEAST_HELD, MOST_BROKEN, sourceOf } from '../relation-status.
 import { type Sign, type Signs, sign } from '../weigh.js';
 import { LARGEST_ORDINARY } from './arguments.js';
 
-/** A rule that holds this many times for each failure is a rule with a bug. */
-const SLIVER = 30;
+/** How many times a rule holds for each failure, if it mostly holds and if its failures are a sliver. */
+const HELD = { mostly: 4, sliver: 40 };
 const ROOM = 64;
 
-const sliver = (tally: OracleTally): Sign | false =>
-  tally.held > SLIVER * Math.max(1, tally.broken) && sign('sliver', `it held ${howOften(tally)}`);
+const tallySigns = (tally: OracleTally): Signs => [
+  tally.held > HELD.mostly * tally.broken &&
+    tally.held >= LEAST_HELD &&
+    sign('mostly-held', `it held ${howOften(tally)}`),
+  tally.held > HELD.sliver * Math.max(1, tally.broken) && sign('sliver', 'its failures are a sliver of its trials'),
+];
 
 export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps: readonly Step[] = []): Signs {
   const { basis, doubt } = support;
@@ -28,11 +32,15 @@ export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps
       arg.kind === 'number' ? !(arg.value > 0 && arg.value <= LARGEST_ORDINARY) : isBytes(arg) && !lengthOf(arg),
     ),
   );
+  const stub = steps.find(({ args }) =>
+    args.some((arg) => arg.kind === 'callback' && ['zero', 'one'].includes(arg.script)),
+  );
   const exception =
     doubt?.quote && (['own', 'shared'].includes(doubt.quote.scope) ? 'own-exception' : 'other-exception');
   return [
     sign(basis, sourceOf(support)),
-    sliver(tally),
+    ...tallySigns(tally),
+    stub && sign('stub-callback', `a callback of ${stub.op} is a stub that always gives the same`),
     isWeak && !isSure && sign(isMostlyBroken ? 'mostly-broken' : 'seldom-held', `it held only ${howOften(tally)}`),
     isMostlyBroken && !doubt && kind.isNamedPlainly && sign('unmistakable', 'the names leave little doubt of it'),
     doubt && sign(exception ?? 'unsupported', `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`),
@@ -81,7 +89,7 @@ export function promiseSigns(promise: Guarantee, tally: OracleTally): Signs {
   const isMisread = ground !== 'declared' && tally.held === 0 && (topic === 'codes' || topic === 'bounds');
   return [
     sign(ground === 'declared' ? 'declared' : 'stated', sourceOfPromise(promise)),
-    doubt === undefined ? sliver(tally) : sign('unquoted-claim', doubt),
+    ...(doubt === undefined ? tallySigns(tally) : [sign('unquoted-claim', doubt)]),
     isMisread && sign('mostly-broken', 'it never held, so the sentence may have been misread'),
   ];
 }

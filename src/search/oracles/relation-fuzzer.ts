@@ -31,7 +31,7 @@ const SALTS = 2 ** 16;
 export function urgency({ support }: Pick<Rule, 'support'>, tally: OracleTally | undefined): number {
   const { held = 0, broken = 0, excused = 0 } = tally ?? {};
   if (broken > 60) return held > 60 ? 0.2 : 0.05;
-  if (support.doubt) return 0.15;
+  if (support.doubt) return broken === 0 ? 0.5 : 0.15;
   if (broken === 0 && excused > 0 && excused < 20 && held < 1000) return 12;
   const isWrittenDown = support.basis === 'stated' || support.basis === 'declared';
   return held < 200 && (held > 0 || isWrittenDown) ? 4 : 1;
