@@ -15,9 +15,10 @@ import {
   TRUE,
 } from '../program/expression.js';
 import { factsOf, type Operation, readerName } from '../program/operation.js';
+import { UNMEASURED } from './lengths.js';
 import type { Guess } from './numbers.js';
 import { parametersOfType } from './object-types.js';
-import { type GuessInputs, guessRoles, UNMEASURED } from './roles.js';
+import { type GuessInputs, guessRoles } from './roles.js';
 
 const because = (detail: string) => ({ source: 'code', detail }) as const;
 

@@ -14,7 +14,7 @@ import * as names from './names.js';
 import { guessResultNames, quoted } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
 import type { GuessInputs } from './roles.js';
-import { withSharedCount, withSharedBitFields } from './siblings.js';
+import { withSharedBitFields } from './siblings.js';
 import type { Usage } from './usage.js';
 
 function whyUnusable(
@@ -164,7 +164,6 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
     withDestructors,
     (spec: ApiSpec, callable: Callable): Contract => withFieldRules(spec, usage, callable),
     withFilledValues,
-    withSharedCount,
     withSharedBitFields,
     withOutStructs,
     withAssertions,

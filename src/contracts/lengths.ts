@@ -1,7 +1,16 @@
+// Which parameter gives the length of which buffer, and how large a buffer must be.
 import { isData, isNumber, isText, type Param, pointee } from '../program/api.js';
-import type { Role } from '../program/contract.js';
+import type { Callable } from '../program/api-spec.js';
+import { type Contract, type Evidence, lengthPosition, noted, type Role } from '../program/contract.js';
+import { binary, type Expression, partsOf, printExpression } from '../program/expression.js';
 import { words } from '../program/words.js';
+import { roleClaim, subjectAt } from './claims.js';
 import * as names from './names.js';
+
+/** Room for an output that comes with no length. */
+export const UNMEASURED = 1024;
+export const UNMEASURED_LARGE = 65_536;
+export const UNMEASURED_ITEMS = 16;
 
 const isInteger = ({ type }: Param): boolean => {
   const value = pointee(type) ?? type;
@@ -51,4 +60,52 @@ export function guessLengths(params: readonly Param[], isObject: (param: Param) 
     }
   }
   return roles;
+}
+
+export const COUNT: Role = { kind: 'number', style: 'size', constants: [], combines: false, samples: [2, 3] };
+
+/** The contract in which `buffer` must hold `size` elements: a constant, its length parameter, or a formula. */
+export function withSize(
+  { params, contract }: Callable,
+  buffer: number,
+  size: Expression,
+  ground: Pick<Evidence, 'source' | 'detail'>,
+): Contract {
+  const withRole = (before: Contract, index: number, role: Role, topic = 'role'): Contract =>
+    noted(
+      before,
+      { subject: subjectAt(params, index), topic, claim: roleClaim(role, params), ...ground },
+      { roles: before.roles.with(index, role) },
+    );
+  const [old, length] = [contract.roles[buffer], lengthPosition(contract, buffer)];
+  const fixed =
+    size.kind === 'number' && !contract.sizeFactors?.some((each) => each.buffer === buffer) ? size.value : undefined;
+  const sized = (room: number | undefined): Role =>
+    old?.kind === 'bytes'
+      ? { ...old, style: fixed === undefined ? 'data' : old.style, least: fixed }
+      : { kind: old?.kind === 'output' ? 'output' : 'array', size: room };
+  const evidence = contract.evidence.filter(
+    ({ subject, topic }) => subject !== params[buffer]?.name || topic !== 'role',
+  );
+  if (fixed !== undefined) return withRole({ ...contract, evidence }, buffer, sized(fixed), 'size');
+  const isLength =
+    size.kind === 'param' &&
+    !contract.sizeFactors?.length &&
+    (length < 0 ? contract.roles[size.index]?.kind === 'number' : length === size.index);
+  if (isLength)
+    return withRole(withRole(contract, buffer, sized(undefined)), size.index, { kind: 'length', of: buffer });
+  const isMispaired = partsOf(size).some((part) => part.kind === 'param' && part.index === length);
+  const freed = isMispaired ? withRole(contract, length, COUNT) : contract;
+  // The fixed room is for calls whose other arguments only a run will tell.
+  const room = length >= 0 && !isMispaired ? undefined : old?.kind === 'output' ? UNMEASURED : UNMEASURED_ITEMS;
+  const condition = binary({ kind: 'capacity', index: buffer }, '>=', size);
+  const topic = printExpression(
+    condition,
+    params.map(({ name }) => name),
+  );
+  return noted(
+    freed,
+    { subject: 'call', topic, claim: `requires ${topic}`, ...ground },
+    { roles: freed.roles.with(buffer, sized(room)), requires: [...freed.requires, condition] },
+  );
 }

@@ -16,7 +16,7 @@ import { ownName } from '../program/cpp-name.js';
 import { type Conversion, FORMATTED } from '../program/format.js';
 import { named, namedOnly } from '../program/lexicon.js';
 import { deleterName, type Operation } from '../program/operation.js';
-import { guessLengths } from './lengths.js';
+import { guessLengths, UNMEASURED, UNMEASURED_ITEMS, UNMEASURED_LARGE } from './lengths.js';
 import * as names from './names.js';
 import { docSentences, type Guess, guessNumber, quoted } from './numbers.js';
 import { type ObjectTypes, UNTYPED } from './object-types.js';
@@ -29,10 +29,6 @@ export interface GuessInputs {
   readonly types: ObjectTypes;
 }
 
-/** Room for an output that comes with no length. */
-export const UNMEASURED = 1024;
-export const UNMEASURED_LARGE = 65_536;
-export const UNMEASURED_ITEMS = 16;
 const HANDLES = 4;
 
 const BY_NAME = { source: 'name' } as const;

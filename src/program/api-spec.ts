@@ -1,5 +1,5 @@
 import type { Api, ApiClass, Param } from './api.js';
-import { type Contract, type Contracts, lengthConditions, signConditions } from './contract.js';
+import { type Contract, type Contracts, lengthConditions, signConditions, sizeDemand } from './contract.js';
 import { evaluate } from './evaluate.js';
 import type { Expression, Leaf } from './expression.js';
 import { type Operation, operationsOf } from './operation.js';
@@ -13,6 +13,8 @@ export interface Callable {
   readonly contract: Contract;
   /** Everything that must hold of the arguments. */
   readonly conditions: readonly Expression[];
+  /** By position: how many elements a buffer must hold, where the conditions say so. */
+  readonly sizes: ReadonlyMap<number, Expression>;
 }
 
 const knownConstants = new WeakMap<Api, ReadonlyMap<string, number>>();
@@ -35,7 +37,9 @@ function callableOf(operation: Operation, contract: Contract): Callable {
   const lengths = lengthConditions(contract.roles, (index) => params[index]?.type.kind === 'pointer');
   const bounds = [...contract.requires, ...(contract.safeRanges ?? [])];
   const conditions = [...lengths, ...bounds, ...signConditions(bounds, contract.roles, params)];
-  const callable = { name, params, operation, contract, conditions };
+  const demands = contract.requires.flatMap((condition) => sizeDemand(condition) ?? []);
+  const sizes = new Map(demands.map(({ buffer, size }) => [buffer, size]));
+  const callable = { name, params, operation, contract, conditions, sizes };
   knownCallables.set(contract, callable);
   return callable;
 }

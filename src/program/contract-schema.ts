@@ -65,6 +65,9 @@ export const contractsSchema: z.ZodType<Contracts> = z.record(
     ...{ nullable: z.array(index), acceptsNull: z.array(index), requires: z.array(expression), dropped: texts },
     limits: z.array(z.object({ condition: expression, quote })),
     safeRanges: z.array(expression).optional(),
+    sizeFactors: z
+      .array(z.object({ buffer: index, object: index, setBy: z.array(z.object({ name: text, index })) }))
+      .optional(),
     ensures: z.array(
       claimSchema.extend({
         ...backing,

@@ -106,6 +106,14 @@ export interface Limit {
   readonly quote: Quote;
 }
 
+/** The buffer at `buffer` needs its size once for each of something that the object at `object` was made with. */
+export interface SizeFactor {
+  readonly buffer: number;
+  readonly object: number;
+  /** The functions that set that number, each with the position at which it takes it. */
+  readonly setBy: readonly { readonly name: string; readonly index: number }[];
+}
+
 /** A postcondition, which the harness judges after every call. */
 export interface Guarantee extends Claim {
   readonly ground: Ground;
@@ -136,6 +144,7 @@ export interface Contract {
   readonly limits: readonly Limit[];
   /** The bounds past which a call crashed or hung. The generator keeps to them, but they excuse nothing. */
   readonly safeRanges?: readonly Expression[];
+  readonly sizeFactors?: readonly SizeFactor[];
   /** The claims that the user has struck out, as they are printed. */
   readonly dropped: readonly string[];
   readonly ensures: readonly Guarantee[];
@@ -170,6 +179,14 @@ export const takesPath = ({ roles }: Contract): boolean => roles.some(isPathRole
 /** The position of the parameter that gives the length of the buffer at `buffer`, or -1. */
 export const lengthPosition = ({ roles }: Contract, buffer: number | undefined): number =>
   roles.findIndex((role) => role.kind === 'length' && role.of === buffer);
+
+/** Reads `capacity(buffer) >= size`, either way round. The generator gives such a buffer exactly that size. */
+export function sizeDemand(condition: Expression): { buffer: number; size: Expression } | undefined {
+  if (condition.kind !== 'binary' || (condition.operator !== '>=' && condition.operator !== '<=')) return undefined;
+  const { left, right } = condition;
+  const [larger, size] = condition.operator === '>=' ? [left, right] : [right, left];
+  return larger.kind === 'capacity' ? { buffer: larger.index, size } : undefined;
+}
 
 /** The contract with `change` made, and `evidence` in place of any earlier on the same subject and topic. */
 export function noted(contract: Contract, evidence: Evidence, change: Partial<Contract> = {}): Contract {

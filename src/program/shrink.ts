@@ -18,9 +18,11 @@ const ROUND_SIZES = [16, 64, 256, 1024, 4096, 16_384];
 
 function simplerArgs(spec: ApiSpec, step: Step, index: number): Arg[] {
   const arg = step.args[index];
-  const { contract } = spec.get(step.op);
+  const { contract, sizes } = spec.get(step.op);
   const role = contract.roles[index];
   const word = role?.kind === 'bytes' && role.style !== 'mode' ? [text('hello')] : [];
+  // Such a buffer shrinks with the arguments that its size depends on.
+  if (sizes.has(index) && role?.kind !== 'bytes' && lengthPosition(contract, index) < 0) return [];
   const smaller = ROUND_SIZES.filter((size) => size < (lengthOf(arg) ?? 0));
   const told = spec.valueOf(step.args[lengthPosition(contract, index)]);
   switch (arg?.kind) {
@@ -154,7 +156,7 @@ class Shrinker {
         const step = this.step(original.id);
         if (!step) break;
         for (const arg of simplerArgs(this.spec, step, index))
-          if (await this.replace(replaceArg(this.spec, step, index, arg))) break;
+          if (await this.replace(replaceArg(this.spec, step, index, arg, this.steps))) break;
         await this.shorten(step.id, index);
         if (this.isThorough) await this.bisect(step.id, index);
       }
@@ -171,7 +173,7 @@ class Shrinker {
     for (let [fails, works] = [0, start]; Math.abs(works - fails) > 1; ) {
       const [step, middle] = [this.step(id), Math.trunc((fails + works) / 2)];
       const smaller = isRecipe ? { ...arg, size: middle } : number(middle);
-      if (step && (await this.replace(replaceArg(this.spec, step, index, smaller)))) works = middle;
+      if (step && (await this.replace(replaceArg(this.spec, step, index, smaller, this.steps)))) works = middle;
       else fails = middle;
     }
   }

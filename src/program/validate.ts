@@ -6,6 +6,7 @@ import { isFormatFor } from './format.js';
 import { Lifetimes } from './lifetimes.js';
 import { isValidLoop } from './loops.js';
 import { type Arg, isBytes, lengthOf, refIn, type Step } from './sequence.js';
+import { meetsFactors } from './sizes.js';
 
 export const FILE_NAMES: readonly [string, ...string[]] = ['data.bin', 'other.bin', 'missing/data.bin'];
 
@@ -15,7 +16,7 @@ function hasFraction(arg: Arg): boolean {
   return arg.kind === 'cell' ? hasFraction(arg.initial) : arg.kind === 'array' && arg.items.some(hasFraction);
 }
 
-export function fitsRole({ contract, operation, params }: Callable, index: number, arg: Arg): boolean {
+export function fitsRole({ contract, operation, params, sizes }: Callable, index: number, arg: Arg): boolean {
   const role = contract.roles[index];
   const type = params[index]?.type;
   if (type && (pointee(type) ?? type).kind !== 'float' && hasFraction(arg)) return false;
@@ -32,9 +33,9 @@ export function fitsRole({ contract, operation, params }: Callable, index: numbe
       if (arg.kind === 'space') return role.style === 'data';
       return arg.kind === 'ref' ? role.least === undefined : isBytes(arg) && (lengthOf(arg) ?? 0) >= (role.least ?? 0);
     case 'output':
-      return arg.kind === 'space' && arg.size >= (role.size ?? 1);
+      return arg.kind === 'space' && (sizes.has(index) || arg.size >= (role.size ?? 1));
     case 'array':
-      return arg.kind === 'array' && arg.items.length >= (role.size ?? 1);
+      return arg.kind === 'array' && arg.items.length >= ((sizes.has(index) ? undefined : role.size) ?? 1);
     case 'cell':
       return arg.kind === role.kind;
     case 'callback':
@@ -88,6 +89,7 @@ export function isValidStep(spec: ApiSpec, lifetimes: Lifetimes, earlier: readon
   return (
     step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(arg, index)) &&
     spec.satisfies(step) &&
+    meetsFactors(spec, step, earlier) &&
     lifetimes.allows(step)
   );
 }

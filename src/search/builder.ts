@@ -2,6 +2,7 @@
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import type { ObjectRole } from '../program/contract.js';
 import { lengthPosition } from '../program/contract.js';
+import { withRoom } from '../program/edit.js';
 import { OPEN_FILE, SUPPLY, WRITE_FILE } from '../program/helpers.js';
 import { Lifetimes, objectArg, type Tracked } from '../program/lifetimes.js';
 import { constructorName, readerName } from '../program/operation.js';
@@ -20,6 +21,7 @@ import {
   type Sequence,
   type Step,
 } from '../program/sequence.js';
+import { meetsFactors } from '../program/sizes.js';
 import { isValidStep } from '../program/validate.js';
 import type { ByteMaker } from './bytes.js';
 import type { Catalogue } from './catalogue.js';
@@ -135,8 +137,9 @@ export class Builder {
       const args = roles.map((role, index) =>
         role.kind === 'length' ? lengthAt(index, role.of) : (made[index] ?? NULL),
       );
-      const step = { id, op: callable.name, args };
-      if (this.spec.satisfies(step)) return this.keep(step) ? step : undefined;
+      const step = withRoom(this.spec, { id, op: callable.name, args }, this.steps);
+      if (this.spec.satisfies(step) && meetsFactors(this.spec, step, this.steps))
+        return this.keep(step) ? step : undefined;
     }
     return undefined;
   }

@@ -163,7 +163,13 @@ export class Generator implements MutatorContext {
         random.weighted(runningTotals(places.map(({ arg }, order) => (order + 2) * Math.min(40, 2 + arg.text.length))))
       ];
     if (!place) return undefined;
-    const changed = replaceArg(spec, place.step, place.index, this.bytes.mutate(place.role, place.arg, textsIn(steps)));
+    const changed = replaceArg(
+      spec,
+      place.step,
+      place.index,
+      this.bytes.mutate(place.role, place.arg, textsIn(steps)),
+      steps,
+    );
     const cleanup = this.cleanups.get(steps) ?? withCleanup(spec, steps).cleanup.slice(0, MAX_STEPS - steps.length);
     this.cleanups.set(steps, cleanup);
     return spec.satisfies(changed) ? { steps: steps.with(place.at, changed), cleanup } : undefined;

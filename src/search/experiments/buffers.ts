@@ -1,31 +1,33 @@
-// Experiments on buffers and strings: their lengths and sizes, and which are paths.
-import { UNMEASURED, UNMEASURED_ITEMS, UNMEASURED_LARGE } from '../../contracts/roles.js';
+// Experiments on buffers and strings: their lengths, and which are paths.
 import { type CType, isNumber } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { Role } from '../../program/contract.js';
-import { lengthPosition } from '../../program/contract.js';
 import { isComplete } from '../../program/observation.js';
 import { type Arg, keyOf, NULL, number, refAt, withArg } from '../../program/sequence.js';
-import { type Experiment, type SampleCall } from './experiment.js';
+import { sizeBasis } from '../../program/sizes.js';
+import type { Experiment } from './experiment.js';
 
 /** The size of the buffers that are used to see an overrun. */
 const GUARDED = 32;
 
-/** The parameters that could be buffers, and have no length parameter yet. */
-function unmeasured({ contract, params }: Callable): [number, Role][] {
+/** The parameters that could be buffers. */
+export function buffersOf({ contract, params }: Callable): [number, Role][] {
   const isBuffer = (role: Role, type: CType | undefined): boolean =>
     role.kind === 'bytes'
-      ? role.style === 'text' && !role.isClosed
+      ? (role.style === 'text' || role.style === 'data') && !role.isClosed
       : role.kind === 'cell'
         ? type?.kind === 'pointer' && isNumber(type.to)
         : role.kind === 'output' || role.kind === 'array';
   return [...contract.roles.entries()].filter(
-    ([index, role]) =>
-      lengthPosition(contract, index) < 0 && !params[index]?.type.cpp && isBuffer(role, params[index]?.type),
+    ([index, role]) => !params[index]?.type.cpp && isBuffer(role, params[index]?.type),
   );
 }
 
-function sized(role: Role, size: number): Arg {
+/** Those of them whose size nothing has told yet. */
+export const unmeasured = (callable: Callable): [number, Role][] =>
+  buffersOf(callable).filter(([index]) => sizeBasis(callable, index) === 'guessed');
+
+export function sized(role: Role, size: number): Arg {
   if (role.kind === 'output') return { kind: 'space', size };
   return role.kind === 'bytes'
     ? { kind: 'repeat', text: 'a', size }
@@ -65,45 +67,6 @@ export async function learnLengths(experiment: Experiment): Promise<boolean> {
         detail,
       );
       experiment.concludeRole(index, { kind: 'length', of }, detail);
-      return true;
-    }
-  }
-  return false;
-}
-
-/** A call that overruns a buffer with no length, and stops doing so with a larger one, expects a fixed size. */
-export async function learnSizes(experiment: Experiment): Promise<boolean> {
-  const crashed = experiment.failed.filter(({ trace }) => trace.ending === 'crash' && !trace.whileReading).slice(0, 4);
-  const sizesFor = (role: Role): number[] =>
-    role.kind === 'output'
-      ? [UNMEASURED_LARGE]
-      : role.kind === 'bytes'
-        ? [16, 32, 64, UNMEASURED]
-        : [UNMEASURED_ITEMS, 256];
-  // A string that makes a call crash now and then may have found a bug. Only one that nearly always does is too short.
-  const isAlways = experiment.failed.length > 2 * experiment.returned.length;
-  const open = unmeasured(experiment.callable).filter(([, role]) => role.kind !== 'bytes' || isAlways);
-  for (const group of crashed.length === 0
-    ? []
-    : [...open.map((buffer) => [buffer]), ...(open.length > 1 ? [open] : [])]) {
-    for (let level = 0; level < 4; level++) {
-      const sizeOf = (role: Role): number => sizesFor(role)[level] ?? sizesFor(role).at(-1) ?? 0;
-      const enlarge = ({ before, call }: SampleCall): SampleCall => ({
-        before,
-        call: group.reduce((step, [index, role]) => withArg(step, index, sized(role, sizeOf(role))), call),
-      });
-      const tried = await experiment.run(crashed.map(enlarge));
-      if (tried.length === 0 || !tried.every(({ trace }) => isComplete(trace))) continue;
-      for (const [index, role] of group) {
-        const size = sizeOf(role);
-        experiment.concludeRole(
-          index,
-          role.kind === 'bytes'
-            ? { ...role, least: size }
-            : { kind: role.kind === 'output' ? 'output' : 'array', size },
-          'it overran a smaller one',
-        );
-      }
       return true;
     }
   }

@@ -49,10 +49,14 @@ export class Experiment {
     return items.length === 0 ? Promise.resolve([]) : this.runner.traceEach(this.spec, items);
   }
 
+  revise(contract: Contract): void {
+    this.spec = this.spec.with({ [this.name]: contract });
+  }
+
   /** Does `work` as if `change` were made to the contract. What it concludes is lost. */
   async supposing<T>(change: Partial<Contract>, work: () => Promise<T>): Promise<T> {
     const { spec } = this;
-    this.spec = spec.with({ [this.name]: { ...this.callable.contract, ...change } });
+    this.revise({ ...this.callable.contract, ...change });
     try {
       return await work();
     } finally {
@@ -97,9 +101,7 @@ export class Experiment {
   ): void {
     const { contract, params } = this.callable;
     const subject = position === 'call' ? position : subjectAt(params, position);
-    this.spec = this.spec.with({
-      [this.name]: noted(contract, { subject, topic, claim, source: 'experiment', detail }, change),
-    });
+    this.revise(noted(contract, { subject, topic, claim, source: 'experiment', detail }, change));
   }
 
   concludeRole(index: number, role: Role, detail: string): void {

@@ -12,7 +12,7 @@ import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
-import { learnLengths, learnOpaque, learnPaths, learnSizes, learnTermination } from './buffers.js';
+import { learnLengths, learnOpaque, learnPaths, learnTermination } from './buffers.js';
 import { isGlobal, learnDisruption } from './disruption.js';
 import { learnEffects } from './effects.js';
 import { Experiment, type SampleCall, stepsOf, type TracedCall, type TracedSequence } from './experiment.js';
@@ -20,6 +20,7 @@ import { learnNulls, learnRanges, probePastRanges } from './limits.js';
 import { learnObserving } from './observing.js';
 import { learnOptional } from './optional.js';
 import { learnOwnership } from './ownership.js';
+import { learnSizes } from './sizes.js';
 import { learnState } from './state.js';
 
 export interface ExperimentResults {
@@ -36,6 +37,8 @@ const FRESH_SAMPLE_CALLS = 24;
 /** With more functions than this, each gets half as many. */
 const LARGE_API = 150;
 const FOUND_SAMPLE_CALLS = 24;
+/** How often a function's sample calls are made again after something is learned. */
+const ROUNDS = 6;
 /** A function whose calls all end badly is given up after this many. */
 const HOPELESS = 48;
 /** How many other sequences are run after a call to see whether it disrupts them. */
@@ -83,7 +86,7 @@ export class Experimenter {
   ): Promise<void> {
     this.examined.add(experiment.name);
     // What is learned of buffers and state changes which calls are valid, so the sample calls are then made again.
-    for (let round = 0; round < 4; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       const generator = new Generator(round === 0 ? catalogue : catalogueOf(experiment.spec), random, {
         hints: this.hints,
       });
@@ -119,7 +122,9 @@ export class Experimenter {
       roles.length > 1 &&
       isByPointer &&
       roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
-    if (isOwnershipKnown && !mayTransfer && !hasDisputedRange) this.settled.add(experiment.name);
+    // A formula for a size may yet fail on other inputs.
+    const isOpen = mayTransfer || hasDisputedRange || experiment.callable.sizes.size > 0;
+    if (isOwnershipKnown && !isOpen) this.settled.add(experiment.name);
   }
 
   /** Stops calling a function that never returns. One that crashes may only lack the right arguments, and stays. */

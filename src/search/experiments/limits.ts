@@ -6,7 +6,8 @@ import type { Callable } from '../../program/api-spec.js';
 import { replaceArg } from '../../program/edit.js';
 import { binary, literal, param, partsOf, printExpression } from '../../program/expression.js';
 import { edgeOf, isComplete, TROUBLE, type Trace } from '../../program/observation.js';
-import { NULL, number, withArg } from '../../program/sequence.js';
+import { NULL, number } from '../../program/sequence.js';
+import { meetsFactors } from '../../program/sizes.js';
 import type { Experiment, SampleCall, TracedCall, TracedSequence } from './experiment.js';
 import { factsOf } from './intent.js';
 
@@ -135,9 +136,16 @@ function runWith(
   const varied = values
     .filter((value) => value >= least && value <= most)
     .flatMap((value) =>
-      sampleCalls.map(({ before, call }) => ({ before, call: withArg(call, index, number(value)), value })),
+      sampleCalls.map(({ before, call }) => ({
+        before,
+        call: replaceArg(experiment.spec, call, index, number(value), before),
+        value,
+      })),
     );
-  return experiment.run(varied, cleansUp);
+  return experiment.run(
+    varied.filter(({ before, call }) => meetsFactors(experiment.spec, call, before)),
+    cleansUp,
+  );
 }
 
 /** The failure nearest zero on the side of `sign`, and the largest magnitude that is known to work before it. */

@@ -19,7 +19,7 @@ export const changeArgument: Mutator = (context, steps) => {
     const { roles } = callable.contract;
     const kind = roles[index]?.kind;
     const value = kind === 'object' || kind === 'length' ? undefined : builder.values.make(callable, index, arg);
-    if (value && value.kind !== 'ref' && builder.keep(replaceArg(catalogue.spec, step, index, value))) return;
+    if (value && value.kind !== 'ref' && builder.keep(replaceArg(catalogue.spec, step, index, value, steps))) return;
     const given = step.args.map((each, position) => {
       const role = roles[position];
       return position === index ? value : role?.kind === 'length' && role.of === index ? undefined : each;
