@@ -16,6 +16,7 @@ enum { LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0
 /* AddressSanitizer fills each new block with this byte. A longer stretch of it is room for items, and no field. */
 enum { UNSET_BYTE = 0xbe, LONGEST_FIELDS = 24 };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
+enum use { IF_LIVE, IF_ON_HEAP, EVEN_IF_FREED };
 enum loop_kind { L_WHILE_SAME, L_PLAIN, L_NUMBERS, L_KEYS };
 
 struct loop {
@@ -41,8 +42,9 @@ static holdfast_value load(const void *cell, enum shape shape, size_t width) {
     return value;
 }
 
-static struct slot *earlier(void) {
+static struct slot *earlier(enum use use) {
     struct slot *source = &holdfast_slots[TAKE_BELOW(uint16_t, SLOTS)];
+    if (use == EVEN_IF_FREED && source->is_freed) return source;
     bool is_pointer = source->shape == S_POINTER || source->shape == S_TEXT;
     if (!source->usable || (is_pointer && __asan_address_is_poisoned(source->value.p))) runnable = false;
     return source;
@@ -78,12 +80,12 @@ static holdfast_value argument(struct slot *slot) {
         return (holdfast_value){.p = holdfast_callbacks[TAKE_BELOW(uint16_t, holdfast_callback_count)]};
     case A_REST: {
         uint32_t total = TAKE(uint32_t);
-        return (holdfast_value){.i = (long long)(total - (unsigned long long)earlier()->value.i)};
+        return (holdfast_value){.i = (long long)(total - (unsigned long long)earlier(IF_LIVE)->value.i)};
     }
     case A_REF: {
-        bool only_heap = TAKE(uint8_t);
-        struct slot *source = slot->source = earlier();
-        if (runnable && only_heap && (!__sanitizer_get_ownership(source->value.p) || holdfast_is_block(source->value.p))) runnable = false;
+        enum use use = TAKE(uint8_t);
+        struct slot *source = slot->source = earlier(use);
+        if (runnable && use == IF_ON_HEAP && (!__sanitizer_get_ownership(source->value.p) || holdfast_is_block(source->value.p))) runnable = false;
         slot->capacity = source->capacity;
         uint16_t to_base = TAKE(uint16_t);
         WELL_FORMED(to_base == NO_SLOT || to_base < holdfast_callback_count);
@@ -149,6 +151,7 @@ static void note_freed(uint8_t index) {
     for (size_t at = 0; at < pointer_count; at++) {
         if (!pointers[at]->usable || !__asan_address_is_poisoned(pointers[at]->value.p)) continue;
         pointers[at]->usable = false;
+        pointers[at]->is_freed = true;
         holdfast_fact(F_FREED, pointers[at] - holdfast_slots, &index, sizeof index);
     }
 }

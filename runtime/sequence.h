@@ -15,7 +15,7 @@ enum shape { S_NOTHING, S_SIGNED, S_UNSIGNED, S_FLOAT, S_POINTER, S_TEXT, S_STRU
 struct slot {
     holdfast_value value;
     enum shape shape;
-    bool usable, writable, has_run;
+    bool usable, writable, has_run, is_freed;
     bool is_call; /* of a result: whether its step calls the library, and not a helper */
     uint8_t width;
     uint32_t capacity; /* in bytes */

@@ -6,8 +6,9 @@ import { RESULT } from '../program/sequence.js';
 export const subjectAt = (params: readonly Param[], position: number): string =>
   position === RESULT ? 'result' : (params[position]?.name ?? '');
 
-function objectClaim({ effect, holder, memberOf }: ObjectRole, params: readonly Param[]): string {
+function objectClaim({ effect, holder, memberOf, retains }: ObjectRole, params: readonly Param[]): string {
   const member = memberOf === undefined ? '' : `, and is held by ${subjectAt(params, memberOf)}`;
+  if (retains) return 'gains a reference, which the caller must release';
   if (effect === 'transfers') return `is taken over by ${subjectAt(params, holder ?? 0)}${member}`;
   return (
     { uses: 'is a live object', initialises: 'is initialised by the call', destroys: 'is destroyed by the call' }[

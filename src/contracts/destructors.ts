@@ -1,10 +1,14 @@
 // Which function releases which object.
 import { type Contract, type Contracts, noted, type ObjectRole, type Role } from '../program/contract.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
-import { deleterName } from '../program/operation.js';
+import { FREE } from '../program/helpers.js';
+import { deleterName, type Operation } from '../program/operation.js';
 import { words } from '../program/words.js';
 import { roleClaim, subjectAt } from './claims.js';
 import * as names from './names.js';
+
+const frees = (operation: Operation, index: number): boolean =>
+  operation.kind === 'call' && operation.source.code?.params[index]?.effects?.frees === true;
 
 /** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
 export function destructorCandidates(spec: ApiSpec, type: string, producer: string): Callable[] {
@@ -22,7 +26,7 @@ export function destructorCandidates(spec: ApiSpec, type: string, producer: stri
       role.type !== type &&
       sources.includes(role.type);
     const rest = roles.filter((role) => role !== object && !isContext(role));
-    const mayDestroy = object?.effect === 'destroys' || names.destroys(name);
+    const mayDestroy = object.effect === 'destroys' || names.destroys(name) || frees(operation, roles.indexOf(object));
     const isSimple = rest.every(
       ({ kind }) => mayDestroy && (kind === 'number' || kind === 'callback' || kind === 'cell'),
     );
@@ -47,7 +51,8 @@ export function assignFamilies(spec: ApiSpec): Contracts {
   const yields = spec.callables.filter(({ contract }) => !contract.unusable).flatMap(({ contract }) => contract.yields);
   const destructors = new Map<string, Set<string>>();
   for (const { type, destructor } of yields)
-    if (destructor !== undefined) destructors.set(type, (destructors.get(type) ?? new Set<string>()).add(destructor));
+    if (destructor && destructor !== FREE)
+      destructors.set(type, (destructors.get(type) ?? new Set<string>()).add(destructor));
   const familyOf = (name: string, role: ObjectRole): string | undefined => {
     const kinds = [...(destructors.get(role.type) ?? [])];
     if (kinds.length < 2 || kinds.includes(deleterName(role.type))) return undefined;

@@ -54,27 +54,27 @@ export function withFieldRules(spec: ApiSpec, usage: Usage, callable: Callable):
     : contract;
 }
 
-/** A small struct such as a point makes a poor input while it is all zeros, so some call must fill it first. */
+/**
+ * A struct of zeros is a poor input if it is a small value such as a point, and may be an invalid one if the library has
+ * a function that makes it. So some call must fill it before another reads it.
+ */
 export function withFilledValues(spec: ApiSpec, { operation, params, contract }: Callable): Contract {
+  if (operation.kind !== 'call') return contract;
   const filled = (role: Role, index: number): Role => {
-    const type = params[index]?.type;
-    const record = role.kind === 'object' ? spec.api.records.find(({ name }) => name === role.type) : undefined;
-    if (
-      role.kind !== 'object' ||
-      !record ||
-      !isSmallValue(record) ||
-      spec.initialised.has(record.name) ||
-      !type ||
-      pointee(type)?.isConst === false
-    )
-      return role;
-    const fills = (other: Callable): boolean =>
-      !other.contract.unusable &&
-      (other.operation.kind === 'write'
-        ? other.operation.record.name === record.name
-        : other.operation.kind === 'call' && other.contract.yields.some((made) => made.type === record.name));
-    const preparedBy = spec.callables.filter(fills).map(({ name }) => name);
-    return preparedBy.length > 0 ? { ...role, preparedBy } : role;
+    const [type, effects] = [params[index]?.type, operation.source.code?.params[index]?.effects];
+    const blank = role.kind === 'object' ? spec.find(constructorName(role.type)) : undefined;
+    if (role.kind !== 'object' || blank?.operation.kind !== 'construct' || !type) return role;
+    const isRead = pointee(type)?.isConst !== false || (effects?.reads && !type.cpp);
+    if (!isRead || blank.contract.unusable || spec.initialised.has(role.type)) return role;
+    const isSmall = isSmallValue(blank.operation.record);
+    const fills = ({ operation: other, contract: { unusable, yields } }: Callable): boolean =>
+      !unusable &&
+      (other.kind === 'write'
+        ? isSmall && other.record.name === role.type
+        : other.kind === 'call' && yields.some((made) => made.type === role.type));
+    const makers = spec.callables.filter(fills);
+    const hasMaker = !type.cpp && makers.some((each) => each.contract.roles.every(({ kind }) => kind !== 'object'));
+    return makers.length > 0 && (isSmall || hasMaker) ? { ...role, preparedBy: makers.map(({ name }) => name) } : role;
   };
-  return operation.kind === 'call' ? { ...contract, roles: contract.roles.map(filled) } : contract;
+  return { ...contract, roles: contract.roles.map(filled) };
 }

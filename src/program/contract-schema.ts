@@ -41,7 +41,8 @@ const role: z.ZodType<Role> = z.discriminatedUnion('kind', [
   kind('object', {
     effect: z.enum(['uses', 'initialises', 'destroys', 'transfers']),
     ...{ type: text, holder: maybe, family: text.optional(), memberOf: maybe, preparedBy: texts.optional() },
-    ...{ indirect: isSo, times: maybe, invalidates: isSo },
+    ...{ indirect: isSo, times: maybe, invalidates: isSo, survives: text.optional(), retains: isSo },
+    finishes: z.object({ precluded: texts, resets: texts, when: expression.optional() }).optional(),
   }),
   kind('length', { of: index, unit: maybe }),
   kind('output', { size: maybe }),

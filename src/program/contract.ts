@@ -54,6 +54,19 @@ export interface ObjectRole {
   readonly times?: number;
   /** What was got from this object, or from the one that it is part of, is not to be used after the call. */
   readonly invalidates?: boolean;
+  /** Why it is meant to outlive the call. Later steps then use it even if it was freed, so that the bug shows. */
+  readonly survives?: string;
+  /** The call takes a reference to it, so it must be released once more. */
+  readonly retains?: boolean;
+  readonly finishes?: Finishing;
+}
+
+/** After the call, the `precluded` functions crash on the object, until one of `resets` is called. */
+export interface Finishing {
+  readonly precluded: readonly string[];
+  readonly resets: readonly string[];
+  /** Only when this holds of the call's result. */
+  readonly when?: Expression;
 }
 
 /** What a parameter is for, which decides the values that it is given. */

@@ -5,7 +5,7 @@ import { scriptsFor } from './callback.js';
 import { named } from './lexicon-names.js';
 import type { Script, Step } from './sequence.js';
 
-const FREE = 'free';
+export const FREE = 'free';
 export const TEXT_LENGTH = 'strlen';
 export const WRITE_FILE = 'test_write_file';
 export const READ_FILE = 'test_read_file';

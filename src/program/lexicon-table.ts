@@ -148,6 +148,7 @@ export const NAME_WORDS = {
   resets: 'reset, clear, reinit, restart',
   resultOperand: 'r, res, dst, dest, z',
   route: 'path, pointer, key',
+  retains: 'ref, incref, addref, reference, retain, hold, acquire, grab, share, keep',
   saves: '@prints, write, save, export, emit',
   searches: 'find, search, index',
   seeks: 'remaining, tell, seek, skip, rewind, eof',
@@ -242,6 +243,8 @@ export const PROSE_WORDS = {
   empty: 'empty',
   emptyCase:
     '=empty, none, with no, has no, is no, are no, no elements, no items, no entries, before the first, before any, not yet, is nothing, never been',
+  endsLife:
+    '@releasing, @finishes, dispose, consume, ownership, take over, steal, invalidate, no longer, not be used, not use, unref, reference, cleanup, clean up, reallocate, discard, terminate, shut down, tear down, drop, remove, =ends, commit',
   equivalence:
     'case insensitive, ignore, regardless, irrespective, without regard, any order, no particular order, order does not matter, tolerance, epsilon, normalize, normalise, canonical, equivalent',
   estimate: 'estimate, approximate, typical, usually ... enough, hint, guess',
@@ -286,6 +289,8 @@ export const PROSE_WORDS = {
   layout: 'comment, layout, whitespace, white space, indentation, formatting',
   leftOut: 'not include, not count, exclude, without, plus one',
   longest: 'bytes, characters, chars, long, longer, length',
+  leavesWithCaller:
+    '=copied, =copies, a copy, caller keeps, caller retains, caller still owns, not take ownership, not take over, remains the caller, stays the caller',
   loss: 'clamp, saturate, lossy, lose, lost, loss, truncate, =rounded, =rounds, =rounding, approximate, =precision, significant digits, significant figures, decimal places, drop, discard, not preserve, not be preserved, not kept, not be kept, not retain, not stored, not saved, not round trip, normalize, normalise, canonical, modulo, =wrap, =wraps, low ... bits, lowest ... bits, =masked, quantize, quantise, nearest, =capped, silently, only the first, only the low, cut short, cut off, cut to, cut at, =reduced',
   lossless: 'equal, identical, exactly, lossless, inverse, the same value, the same object',
   merging:
@@ -342,6 +347,9 @@ export const PROSE_WORDS = {
   sideEffect: 'recent, order, statistic, counter, position, cache, remove',
   silentRefusal:
     'not ... stored, not ... added, not ... kept, not ... inserted, =ignored, silently, no effect, does nothing, =full, fewer, up to, truncate',
+  retains: 'reference, refcount, ref, retain, =holds, share, owner',
+  staysValid:
+    'stay valid, remain valid, still valid, stay usable, remain usable, still usable, be reused, be ... again, for reuse, not ... itself, leave ... itself',
   stops: 'abort, exit, panic, terminate the program, terminate the process, does not return, never returns',
   storage: '=bytes, =characters, =chars, =bits, =slots, =buckets',
   success: 'success, successfully, succeed, succeeded, ok, no error, done',

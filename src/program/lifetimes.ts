@@ -1,6 +1,6 @@
 // Follows who owns each object through a sequence, without running it, and plans the cleanup.
 import { pointee } from './api.js';
-import { MEMORY, type ObjectRole, type Yield } from './contract.js';
+import { type Finishing, MEMORY, type ObjectRole, type Yield } from './contract.js';
 import type { Callable, ApiSpec } from './api-spec.js';
 import {
   type Arg,
@@ -34,6 +34,9 @@ export interface Tracked {
   ownership: Yield['ownership'] | 'given';
   destructor: string | undefined;
   holder: Tracked | undefined;
+  /** How many references were taken beyond the first. */
+  references: number;
+  finished: Finishing | undefined;
   /** The objects that may point to this one, which are destroyed before it. */
   readonly after: Tracked[];
   /** The operation that made it, and those that have used it. */
@@ -119,6 +122,7 @@ export class Lifetimes {
       return type !== undefined && (pointee(type)?.isConst ?? true);
     };
     if (role.preparedBy && !object.calls.some((name) => role.preparedBy?.includes(name))) return false;
+    if (object.finished?.precluded.includes(operation.name)) return false;
     if (object.isConst && !isReadOnly(index)) return false;
     if (role.family !== undefined && role.effect !== 'initialises' && object.destructor !== role.family) return false;
     for (let other = 0; other < args.length; other++) {
@@ -172,7 +176,11 @@ export class Lifetimes {
       const isMoved = callable.params[index]?.type.cpp?.passing === 'moved';
       if (role.invalidates || isMoved) this.invalidate(object, step.id);
       if (isMoved) object.state = 'spent';
-      if (role.effect === 'destroys') {
+      if (role.retains) object.references++;
+      if (object.finished?.resets.includes(step.op)) object.finished = undefined;
+      if (role.finishes && !role.finishes.when) object.finished = role.finishes;
+      if (role.effect === 'destroys' && object.references > 0) object.references--;
+      else if (role.effect === 'destroys') {
         for (const each of this.objects) if (isHeldBy(each, object)) each.state = 'gone';
       } else if (role.effect === 'transfers') {
         const holder = role.holder === RESULT ? this.find(refTo({ step: step.id })) : objects[role.holder ?? 0];
@@ -218,6 +226,8 @@ export class Lifetimes {
       ownership,
       destructor,
       holder: undefined,
+      references: 0,
+      finished: undefined,
       after: [],
       calls: [operation.name],
     };
@@ -252,7 +262,7 @@ export class Lifetimes {
         object.ownership !== 'borrowed' &&
         object.destructor !== undefined
       ) {
-        ending.push([object, object.destructor]);
+        for (let held = 0; held <= object.references; held++) ending.push([object, object.destructor]);
       }
     };
     this.objects.toReversed().forEach(visit);

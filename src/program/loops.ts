@@ -8,7 +8,10 @@ export const KEY_FORMAT = 'k%04d';
 const FIRST_KEY = 'k0000';
 
 const keepsArguments = ({ contract: { roles } }: Callable): boolean =>
-  roles.every((role) => role.kind !== 'cell' && (role.kind !== 'object' || role.effect === 'uses'));
+  roles.every(
+    (role) =>
+      role.kind !== 'cell' && (role.kind !== 'object' || (role.effect === 'uses' && !role.retains && !role.finishes)),
+  );
 
 /** Whether it can be called again and again while it gives one result. */
 export function isRepeatable(callable: Callable): boolean {

@@ -11,6 +11,7 @@
 //   argument   u8 kind, then as `argument` below writes it
 //
 // A value's slot is `keyOf` it, with the step's index in place of its id.
+import { hasAftermath, mustSurvive, unfinishedConditions } from '../../program/aftermath.js';
 import { type CType, pointee, sizeOf } from '../../program/api.js';
 import { callbackKey } from '../../program/callback.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
@@ -33,8 +34,11 @@ import { ByteWriter } from './writer.js';
 const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
 const Loop = { whileSame: 0, plain: 1, numbers: 2, keys: 3 };
 const Filled = { heap: 1, stack: 2, both: 3, fields: 4 };
+/** When a step that names an earlier value is run. */
+const Use = { ifLive: 0, ifOnHeap: 1, evenIfFreed: 2 };
 const NONE = 0xff;
 const NO_SLOT = 0xffff;
+const NO_STEPS: readonly Step[] = [];
 
 /** Binds sequences to one harness. */
 export class Encoder {
@@ -43,6 +47,8 @@ export class Encoder {
   private readonly tails = new WeakMap<Callable['contract'], Buffer>();
   private readonly out = new ByteWriter();
   private steps: readonly Step[] = [];
+  /** The steps before the one that is being written. Empty unless the spec makes them matter. */
+  private earlier: readonly Step[] = NO_STEPS;
 
   constructor(private readonly harness: Harness) {
     this.thunks = new Map(harness.thunks.map((name, index) => [name, index]));
@@ -55,6 +61,7 @@ export class Encoder {
     out.length = 0;
     out.u32(0).u32(mode).u32(sequences.length);
     if (payload) out.bytes(payload);
+    const looksBack = hasAftermath(spec);
     for (const { steps, cleanup, checks, mutant = 0, fill } of sequences) {
       const start = out.length;
       this.steps = steps.concat(cleanup);
@@ -67,7 +74,10 @@ export class Encoder {
         .u8(fill ? Filled[fill.of] : 0)
         .u8(fill?.byte ?? 0)
         .u8(fill?.at ?? NONE);
-      for (const step of this.steps) this.step(spec, step, cleanup.includes(step), checks);
+      for (const step of this.steps) {
+        this.earlier = looksBack ? this.steps.slice(0, this.steps.indexOf(step)) : NO_STEPS;
+        this.step(spec, step, cleanup.includes(step), checks);
+      }
       out.u32(out.length - start - 4, start);
     }
     return out.u32(out.length - 12, 0).done();
@@ -92,7 +102,6 @@ export class Encoder {
     const { conditions, contract, operation } = callable;
     const out = new ByteWriter();
     const expressions = this.expressions(out, spec, callable);
-    out.u16(conditions.length);
     for (const condition of conditions) expressions.write(condition);
     expressions.remember(contract.ensures);
     out.u8(shapeOf(operation.result, callable));
@@ -115,6 +124,9 @@ export class Encoder {
     if (repeat?.counts !== undefined)
       this.out.u8(args[repeat.counts]?.kind === 'text' ? Loop.keys : Loop.numbers).integer(repeat.counts);
     else if (repeat) this.out.u8(repeat.while === undefined ? Loop.plain : Loop.whileSame).integer(repeat.while ?? 0);
+    const unfinished = this.earlier.length > 0 ? unfinishedConditions(spec, this.earlier, { id, op, args }) : [];
+    this.out.u16(unfinished.length + callable.conditions.length);
+    for (const condition of unfinished) this.expressions(this.out, spec, callable).write(condition);
     this.out.bytes(tail);
     if (checks) this.expressions(this.out, spec, callable).claims(checks.filter(({ step }) => step === id));
     else this.out.u8(0);
@@ -139,6 +151,11 @@ export class Encoder {
       source !== undefined &&
       spec.get(source.op).contract.yields.some(({ position, ownership }) => position === arg && ownership === 'unknown')
     );
+  }
+
+  private useOf(spec: ApiSpec, ref: Ref, isCleanup: boolean): number {
+    if (this.earlier.length > 0 && mustSurvive(spec, this.earlier, ref)) return Use.evenIfFreed;
+    return isCleanup && this.isOwnershipUnknown(spec, ref) ? Use.ifOnHeap : Use.ifLive;
   }
 
   private upcast(spec: ApiSpec, { step, arg = RESULT }: Ref, base: string): number {
@@ -178,7 +195,7 @@ export class Encoder {
     else if (arg.kind === 'ref')
       out
         .u8(Kind.ref)
-        .u8(Number(isCleanup && this.isOwnershipUnknown(spec, arg.ref)))
+        .u8(this.useOf(spec, arg.ref, isCleanup))
         .u16(this.slot(arg.ref))
         .u16(element.kind === 'record' && spec.api.cpp ? this.upcast(spec, arg.ref, element.name) : NO_SLOT);
     else if (arg.kind === 'rest') out.u8(Kind.rest).u32(arg.total).u16(this.slot(arg.ref));

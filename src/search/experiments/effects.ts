@@ -1,9 +1,14 @@
-// Experiments on what a call does to the objects that it is given: uses, destroys or takes over.
+// Experiments on what a call does to the objects that it is given: uses, destroys, takes over or retains.
+import type { Sketch } from '../../contracts/sketches.js';
 import type { ObjectRole } from '../../program/contract.js';
+import { hasFailed } from '../../program/failure.js';
 import { destruction, Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
 import { reportsError, resultOf } from '../../program/observation.js';
 import { keyOf, nextId, RESULT, refIn, refTo } from '../../program/sequence.js';
 import { type Experiment, type SampleCall, stepsOf, type TracedCall } from './experiment.js';
+import { effectsOf, hasOwnDocs, isNamedOrSaid, whyItStaysOwned, whyItSurvives } from './intent.js';
+
+const MOST_RETAINING = 3;
 
 /** The object at `index`, if the caller owns it and no earlier call can have linked it to another. */
 function untied(experiment: Experiment, { before, call }: SampleCall, index: number): Tracked | undefined {
@@ -107,38 +112,99 @@ async function merelyUses(experiment: Experiment, index: number, role: ObjectRol
   return tried.length * 2 > experiment.returned.length && tried.every(({ trace }) => trace.ending === 'clean');
 }
 
-export async function learnEffects(experiment: Experiment): Promise<void> {
-  for (const [index, role] of experiment.callable.contract.roles.entries()) {
-    if (
-      role.kind !== 'object' ||
-      role.times ||
-      experiment.callable.params[index]?.type.cpp ||
-      role.effect === 'initialises' ||
-      role.effect === 'transfers'
+/** A call takes a reference if it allocates nothing, and the object then leaks unless it is released once more. */
+async function retains(experiment: Experiment, index: number, role: ObjectRole): Promise<boolean> {
+  const { callable } = experiment;
+  // Where the docs describe something else, a count that goes up is a leak.
+  if (role.retains || (hasOwnDocs(callable) && !isNamedOrSaid(callable, 'retains', 'retains'))) return false;
+  const sampleCalls = experiment.returned
+    .filter(
+      (each) =>
+        (each.trace.growth.get(each.trace.at) ?? 0) === 0 && untied(experiment, each, index)?.isStruct === false,
     )
-      continue;
-    const holder = await holderOf(experiment, index);
-    // A member that is freed along with its container says nothing about the call.
-    const isFreed = experiment.returned.some(
-      (sampleCall) =>
-        isFreedBy(sampleCall, index) && (role.memberOf !== undefined || untied(experiment, sampleCall, index)),
-    );
-    if (holder !== undefined)
-      experiment.concludeRole(
-        index,
-        { ...role, effect: 'transfers', holder },
-        'it was freed when its holder was destroyed',
-      );
-    else if (isFreed)
-      experiment.concludeRole(index, { ...role, effect: 'destroys' }, 'its memory was freed during the call');
-    else if (role.effect === 'uses') {
-      if (await consumes(experiment, index))
-        experiment.concludeRole(
-          index,
-          { ...role, effect: 'destroys' },
-          'cleaning it up again crashed, and not doing so leaked nothing',
-        );
-    } else if (!role.indirect && (await merelyUses(experiment, index, role)))
+    .slice(0, MOST_RETAINING);
+  const leaky = (await experiment.run(sampleCalls, true)).filter(({ trace }) => trace.ending === 'leak');
+  if (leaky.length === 0 || leaky.length < sampleCalls.length) return false;
+  const roles = callable.contract.roles.with(index, { ...role, retains: true });
+  const tried = await experiment.supposing({ roles }, () => experiment.run(leaky, true));
+  return tried.every(({ trace }) => trace.ending === 'clean');
+}
+
+/** Keeps the object in use after the call, and reports what that leads to. */
+async function dispute(
+  experiment: Experiment,
+  index: number,
+  role: ObjectRole,
+  deed: string,
+  survives: string,
+): Promise<void> {
+  const roles = experiment.callable.contract.roles.with(index, { ...role, survives });
+  experiment.conclude('call', 'conflict', `${experiment.name} ${deed}, though ${survives}`, undefined, { roles });
+  experiment.suspect.unshift(
+    ...(await experiment.run(experiment.returned, true)).filter(({ trace }) => trace.ending === 'crash'),
+  );
+}
+
+/** Why the call is not meant to free the object. The function that its maker is paired with always is. */
+function whyNotFreed(
+  experiment: Experiment,
+  index: number,
+  role: ObjectRole,
+  sketches: readonly Sketch[],
+): string | undefined {
+  const { callable, name, returned } = experiment;
+  const owned = returned.filter((each) => {
+    const object = untied(experiment, each, index);
+    return (object?.destructor ?? name) !== name;
+  });
+  if (role.effect !== 'uses' || role.memberOf !== undefined || owned.length === 0) return undefined;
+  const isOftenKept = owned.some(
+    (each) => !isFreedBy(each, index) && !hasFailed(callable, resultOf(each.trace, each.call.id)),
+  );
+  return whyItSurvives(callable, index, sketches, isOftenKept);
+}
+
+async function learnEffect(
+  experiment: Experiment,
+  index: number,
+  role: ObjectRole,
+  sketches: readonly Sketch[],
+): Promise<void> {
+  const { callable } = experiment;
+  const subject = callable.params[index]?.name;
+  const holder = await holderOf(experiment, index);
+  if (holder !== undefined) {
+    const objection = whyItStaysOwned(callable, index);
+    if (objection) return dispute(experiment, index, role, `takes over ${subject}`, objection);
+    const taken = { ...role, effect: 'transfers', holder, survives: undefined } as const;
+    return experiment.concludeRole(index, taken, 'it was freed when its holder was destroyed');
+  }
+  // A member that is freed along with its container says nothing about the call.
+  const isFreed = experiment.returned.some(
+    (sampleCall) =>
+      isFreedBy(sampleCall, index) && (role.memberOf !== undefined || untied(experiment, sampleCall, index)),
+  );
+  const survives = role.survives ?? whyNotFreed(experiment, index, role, sketches);
+  if (isFreed && survives) return dispute(experiment, index, role, `frees ${subject}`, survives);
+  const destroyed = { ...role, effect: 'destroys' } as const;
+  if (isFreed) return experiment.concludeRole(index, destroyed, 'its memory was freed during the call');
+  if (role.effect !== 'uses') {
+    if (!role.indirect && (await merelyUses(experiment, index, role)))
       experiment.concludeRole(index, { ...role, effect: 'uses' }, 'it still had to be destroyed after the call');
+  } else if (!role.survives && (await consumes(experiment, index))) {
+    if (survives) return dispute(experiment, index, role, `leaves ${subject} unfit to be destroyed`, survives);
+    experiment.concludeRole(index, destroyed, 'cleaning it up again crashed, and not doing so leaked nothing');
+  } else if (await retains(experiment, index, role))
+    experiment.concludeRole(index, { ...role, retains: true }, 'it leaked unless it was released once more');
+  // Its code frees the object on some path that only the search may reach.
+  else if (survives && effectsOf(callable, index).frees)
+    experiment.revise({ ...callable.contract, roles: callable.contract.roles.with(index, { ...role, survives }) });
+}
+
+/** Where a call frees or takes what it is not meant to, the contract stays as it is meant, and the conflict is noted. */
+export async function learnEffects(experiment: Experiment, sketches: readonly Sketch[]): Promise<void> {
+  for (const [index, role] of experiment.callable.contract.roles.entries()) {
+    const isOpen = role.kind === 'object' && !role.times && (role.effect === 'uses' || role.effect === 'destroys');
+    if (isOpen && !experiment.callable.params[index]?.type.cpp) await learnEffect(experiment, index, role, sketches);
   }
 }

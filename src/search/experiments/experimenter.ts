@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
 import type { Contract } from '../../program/contract.js';
-import { withCleanup } from '../../program/lifetimes.js';
+import { Lifetimes, withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { TROUBLE } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
@@ -21,7 +21,7 @@ import { learnObserving } from './observing.js';
 import { learnOptional } from './optional.js';
 import { learnOwnership } from './ownership.js';
 import { learnSizes } from './sizes.js';
-import { learnState } from './state.js';
+import { learnFinishing, learnState } from './state.js';
 
 export interface ExperimentResults {
   readonly spec: ApiSpec;
@@ -51,6 +51,7 @@ export class Experimenter {
   /** The functions about which no question is open, and which later rounds skip. */
   private readonly settled = new Set<string>();
   private readonly rangesTried = new Set<string>();
+  private readonly finishingTried = new Set<string>();
   private readonly disruptionTried = new Set<string>();
   private richest: readonly TracedCall[] = [];
   private readonly failures = new Map<string, number>();
@@ -84,6 +85,7 @@ export class Experimenter {
     random: Random,
     examples: readonly (readonly Step[])[],
   ): Promise<void> {
+    const isFirstTime = !this.examined.has(experiment.name);
     this.examined.add(experiment.name);
     // What is learned of buffers and state changes which calls are valid, so the sample calls are then made again.
     for (let round = 0; round < ROUNDS; round++) {
@@ -104,7 +106,7 @@ export class Experimenter {
         break;
     }
     if (experiment.returned.length === 0) return this.barIfHopeless(experiment);
-    await learnEffects(experiment);
+    await learnEffects(experiment, this.hints.sketches);
     const isOwnershipKnown = await learnOwnership(experiment);
     await learnNulls(experiment);
     if (!this.rangesTried.has(experiment.name)) {
@@ -122,8 +124,15 @@ export class Experimenter {
       roles.length > 1 &&
       isByPointer &&
       roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
+    // What a call does to an object shows only once it is known who owns that.
+    const isEarly =
+      isFirstTime &&
+      experiment.returned.slice(0, 1).some(({ before, call }) => {
+        const lifetimes = new Lifetimes(experiment.spec, before);
+        return call.args.map((arg) => lifetimes.find(arg)).some((object) => object?.ownership === 'unknown');
+      });
     // A formula for a size may yet fail on other inputs.
-    const isOpen = mayTransfer || hasDisputedRange || experiment.callable.sizes.size > 0;
+    const isOpen = mayTransfer || isEarly || hasDisputedRange || experiment.callable.sizes.size > 0;
     if (isOwnershipKnown && !isOpen) this.settled.add(experiment.name);
   }
 
@@ -209,6 +218,7 @@ export class Experimenter {
     const failures: TracedSequence[] = [];
     const rich: TracedCall[] = [];
     const global: Experiment[] = [];
+    const latest = new Map<string, Experiment>();
     for (let pass = examples.length === 0 ? 2 : 1; pass > 0; pass--) {
       if (isOver()) break;
       spec = await this.withOptionalObjects(spec);
@@ -232,6 +242,7 @@ export class Experimenter {
         )) {
           if (experiment.spec !== base) changes[experiment.name] = experiment.callable.contract;
           failures.push(...experiment.suspect);
+          latest.set(experiment.name, experiment);
           const richest = experiment.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
           const usesNoGlobal = (each: TracedCall): boolean =>
             !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));
@@ -244,6 +255,18 @@ export class Experimenter {
       }
       spec = withKnownDestructors(spec);
       spec = spec.with(assignFamilies(spec));
+    }
+    // What may follow a call can be asked only once it is known how to make the other calls.
+    const catalogue = catalogueOf(spec);
+    for (const { name, returned } of latest.values()) {
+      if (isOver() || returned.length === 0 || this.finishingTried.has(name)) continue;
+      this.finishingTried.add(name);
+      const experiment = new Experiment(this.runners[0], spec, name);
+      experiment.returned = returned.filter((each) => !firstMisuse(catalogue.spec, stepsOf(each)));
+      const random = new Random(this.seed, -++this.streams);
+      await learnFinishing(experiment, new Generator(catalogue, random, { hints: this.hints }));
+      failures.push(...experiment.suspect);
+      spec = experiment.spec;
     }
     return { spec: await this.withoutDisruption(spec, global, rich), sampleCalls, failures };
   }

@@ -1,7 +1,11 @@
 // Experiments on who owns what a call gives, and which function releases it.
-import { yieldClaim } from '../../contracts/claims.js';
+import { subjectAt, yieldClaim } from '../../contracts/claims.js';
 import { destructorCandidates } from '../../contracts/destructors.js';
+import * as names from '../../contracts/names.js';
+import { pointee } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
 import { MEMORY, type Yield } from '../../program/contract.js';
+import { FREE } from '../../program/helpers.js';
 import { destruction, Lifetimes } from '../../program/lifetimes.js';
 import { resultOf } from '../../program/observation.js';
 import { constructorName } from '../../program/operation.js';
@@ -17,6 +21,7 @@ import {
   withArg,
 } from '../../program/sequence.js';
 import { type Experiment, type SampleCall, stepsOf } from './experiment.js';
+import { effectsOf, hasOwnDocs, mayEndLife } from './intent.js';
 
 interface YieldingCall extends SampleCall {
   readonly ref: Ref;
@@ -25,6 +30,7 @@ interface YieldingCall extends SampleCall {
 }
 
 const MOST_SAMPLE_CALLS = 8;
+const MOST_CANDIDATES = 30;
 const LEAST_CHAINED = 3;
 
 /** Cleans up everything but the subject, for which `destructor` is called first if it is given. */
@@ -48,6 +54,29 @@ function ending(experiment: Experiment, subject: YieldingCall, destructor?: stri
   return { steps, cleanup: [...own, ...lifetimes.cleanup(nextId(steps) + 1, spared)] };
 }
 
+/** The functions that may release an object of `type`. One whose docs describe something else comes last. */
+function releasersOf({ spec, name, callable }: Experiment, type: string): Callable[] {
+  const rank = (each: Callable): number =>
+    hasOwnDocs(each) && !mayEndLife(each) ? 2 : mayEndLife(each) || effectsOf(each, 0).frees ? 0 : 1;
+  const own = destructorCandidates(spec, type, name);
+  const { operation, contract } = callable;
+  // Where the library has a destructor, or another object may hold this one, a leak is no reason to call `free`.
+  const mayBePlain =
+    type !== MEMORY &&
+    !spec.api.cpp &&
+    pointee(operation.result)?.isConst === false &&
+    contract.yields.some(
+      (made) => made.type === type && made.position === RESULT && (made.destructor ?? FREE) === FREE,
+    ) &&
+    contract.roles.every(
+      ({ kind }, index) => kind !== 'object' || pointee(callable.params[index]?.type ?? operation.result)?.isConst,
+    );
+  return [
+    ...own.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_CANDIDATES),
+    ...(mayBePlain ? [spec.find(FREE) ?? []].flat() : []),
+  ];
+}
+
 /** The likeliest function after which nothing leaks. */
 async function findDestructor(
   experiment: Experiment,
@@ -58,9 +87,9 @@ async function findDestructor(
   const yields = experiment.callable.contract.yields.map(
     (made): Yield => (made.type === type ? { ...made, ownership: 'owned' } : made),
   );
-  const candidates = leaky.length === 0 ? [] : destructorCandidates(experiment.spec, type, experiment.name);
+  const candidates = leaky.length === 0 ? [] : releasersOf(experiment, type);
   return experiment.supposing({ yields }, async () => {
-    for (const { name } of candidates.slice(0, 30)) {
+    for (const { name } of candidates) {
       const tried = await experiment.trace(
         leaky.slice(0, 4).map((subject) => ({ sequence: ending(experiment, subject, name) })),
       );
@@ -103,6 +132,25 @@ function learnSuccess(experiment: Experiment): boolean {
   return true;
 }
 
+/** Where the docs say who owns what a call gives, that stands, and the leak or the double free is reported. */
+async function disputesDocs(experiment: Experiment, made: Yield, subjects: readonly YieldingCall[]): Promise<boolean> {
+  const { name, params, contract } = experiment.callable;
+  const said = contract.evidence.find(
+    ({ subject, topic, source }) =>
+      subject === subjectAt(params, made.position) && topic === 'ownership' && source === 'docs',
+  );
+  if (!said || (made.ownership !== 'borrowed' && made.destructor === undefined)) return false;
+  const failed = (await experiment.run(subjects, true)).filter(({ trace }) => trace.ending !== 'clean');
+  if (failed.length === 0) return false;
+  experiment.suspect.unshift(...failed);
+  const deed =
+    made.ownership === 'borrowed'
+      ? 'leaves what it gives to the caller to free'
+      : 'gives what the library frees itself';
+  experiment.conclude('call', 'conflict', `${name} ${deed}, though the docs say ${said.detail}`, undefined, {});
+  return true;
+}
+
 async function learnYield(experiment: Experiment, made: Yield): Promise<boolean> {
   const isStruct =
     experiment.callable.contract.roles[made.position]?.kind === 'object' ||
@@ -118,8 +166,10 @@ async function learnYield(experiment: Experiment, made: Yield): Promise<boolean>
   );
   const left = await experiment.trace(spread.map((subject) => ({ ...subject, sequence: ending(experiment, subject) })));
   const leaky = left.filter(({ trace }) => trace.ending === 'leak' || trace.ending === 'crash');
-  const destructor = await findDestructor(experiment, made.type, leaky);
   const freed = left.filter(({ ref, trace }) => trace.ending === 'clean' && trace.freedAt.has(keyOf(ref)));
+  const destructor = await findDestructor(experiment, made.type, leaky);
+  const isContrary = made.ownership === 'borrowed' ? destructor !== undefined : freed.length > 0 && leaky.length === 0;
+  if (isContrary && (await disputesDocs(experiment, made, spread))) return true;
   if (destructor !== undefined) {
     const isMixed = freed.length > 0;
     conclude(
@@ -150,6 +200,9 @@ async function learnInitialising(experiment: Experiment): Promise<void> {
       role.kind === 'object' && role.effect === 'uses' ? experiment.spec.find(constructorName(role.type)) : undefined;
     if (role.kind !== 'object' || !blank || blank.contract.unusable || type?.kind !== 'pointer' || type.to.isConst)
       continue;
+    // Where the struct has an initialiser, a function that reads it and loses what it held has a leak.
+    const isUser = effectsOf(experiment.callable, index).reads && !names.creates(experiment.name);
+    if (isUser && experiment.spec.initialised.has(role.type)) continue;
     const subjects = experiment.returned.slice(0, 12).map(({ before, call }): YieldingCall => {
       const id = nextId([...before, call]);
       return {

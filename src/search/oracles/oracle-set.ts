@@ -21,7 +21,12 @@ function asIntended({ contract, params }: Callable): Contract {
     contract.evidence.some((each) => each.subject === subject && each.topic === topic && each.source === 'experiment');
   const roles = contract.roles.map((role, index): Role => {
     const param = params[index];
-    if (role.kind === 'object' && isLearned(param?.name, 'state')) return { ...role, preparedBy: undefined };
+    if (role.kind === 'object')
+      return {
+        ...role,
+        finishes: undefined,
+        preparedBy: isLearned(param?.name, 'state') ? undefined : role.preparedBy,
+      };
     // A C string ends at its zero, so no caller expects to have to give more.
     const isString = role.kind === 'bytes' && param && isText(param.type) && isLearned(param.name, 'size');
     return isString ? { ...role, least: undefined } : role;

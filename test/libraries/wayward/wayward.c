@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct kiln { int *zones; int count, heat; };
+struct kiln { int *zones; int count, heat; pot *weighed; };
 
 kiln *kiln_new(void) {
     kiln *k = calloc(1, sizeof *k);
@@ -12,6 +12,7 @@ kiln *kiln_new(void) {
 }
 
 void kiln_free(kiln *k) {
+    free(k->weighed);
     free(k->zones);
     free(k);
 }
@@ -31,3 +32,60 @@ int kiln_last_zone(const kiln *k) { return k->zones[k->count]; }
 void kiln_cool(kiln *k) {
     for (volatile int heat = k->heat; heat >= 0;) heat /= 2;
 }
+
+void kiln_vent(kiln *k) { kiln_free(k); }
+int kiln_heat(const kiln *k) { return k->heat; }
+
+int kiln_raise(kiln *k, int degrees) {
+    if (degrees < 0 || degrees > 1000) return kiln_free(k), -1;
+    k->heat = degrees;
+    return 0;
+}
+
+struct pot { int holders; };
+
+pot *pot_new(void) { return calloc(1, sizeof(pot)); }
+void pot_free(pot *p) { if (p->holders-- == 0) free(p); }
+void kiln_weigh(kiln *k, pot *p) { if (!k->weighed) k->weighed = p; }
+char *pot_name(const pot *p) { return p ? strcpy(malloc(4), "jug") : NULL; }
+void pot_ref(pot *p) { p->holders++; }
+void pot_glaze(pot *p) { p->holders++; }
+int zq(pot *p, int how) { return pot_free(p), how; }
+
+struct shard { int size; };
+
+shard *shard_new(int size) { return memcpy(malloc(sizeof size), &size, sizeof size); }
+int shard_size(const shard *s) { return s->size; }
+
+struct mixer { size_t colours; int is_finished; const int *gear; };
+static const int GEAR = 3;
+
+mixer *mixer_new(unsigned char colours) { return colours ? memcpy(malloc(sizeof(mixer)), &(mixer){colours, 0, &GEAR}, sizeof(mixer)) : NULL; }
+void mixer_free(mixer *m) { free(m); }
+void mixer_finish(mixer *m) { m->is_finished = 1; }
+void mixer_rinse(mixer *m) { m->is_finished = 0, m->gear = &GEAR; }
+
+long mixer_pour(mixer *m, const short *drops, size_t rounds) {
+    long sum = 0;
+    if (m->is_finished) abort();
+    for (size_t at = 0; at < rounds * m->colours; at++) sum += drops[at];
+    return sum;
+}
+
+int mixer_stir(mixer *m, int speed) {
+    volatile int gear = *m->gear;
+    if (speed % 2 != 0) m->gear = NULL;
+    return m->gear ? gear : -1;
+}
+
+void spell_bytes(char *out, const unsigned char *data, size_t size) {
+    for (size_t at = 0; at < size; at++) *out++ = (char)('a' + data[at] / 16), *out++ = (char)('a' + data[at] % 16);
+    *out = '\0';
+}
+
+void spell_twice(char *out, const char *text) { strcat(strcpy(out, text), text); }
+void lay_tiles(float *floor, unsigned char across, unsigned char down) { memset(floor, 0, sizeof *floor * across * down); }
+void fill_label(char *label, size_t label_size) { memset(label, ' ', label_size + 1); }
+
+recipe recipe_usual(void) { return (recipe){"bisque", 2, 900, 10, 60}; }
+int recipe_initial(const recipe *r) { return r->name[0]; }
