@@ -6,6 +6,7 @@ import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { named } from '../../program/lexicon.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
 import { subjectAt, yieldClaim } from '../claims.js';
+import { withSize } from '../lengths.js';
 import * as names from '../names.js';
 import type { Usage } from '../usage.js';
 import { readReturns } from './cases.js';
@@ -16,6 +17,7 @@ import { outcomeOf } from './outcome.js';
 import { isProhibition, quotesOf, saying } from './phrases.js';
 import { constInputs, promisesOf, type DocumentedFunction } from './promises.js';
 import { cite } from './quotes.js';
+import { documentedSizes } from './sizes.js';
 
 const fromDocs = (subject: string, topic: string, claim: string, quote: Quote): Evidence => ({
   subject,
@@ -63,6 +65,16 @@ function withLimits(reading: DocumentedFunction, before: Contract): Contract {
   return contract;
 }
 
+function withSizes(spec: ApiSpec, callable: Callable): Contract {
+  return documentedSizes(callable, spec)
+    .filter(({ param }) => ['bytes', 'output', 'array', 'cell'].includes(callable.contract.roles[param]?.kind ?? ''))
+    .reduce(
+      (contract, { param, size, quote }) =>
+        withSize({ ...callable, contract }, param, size, { source: 'docs', detail: cite(quote) }),
+      callable.contract,
+    );
+}
+
 function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
   const own = readReturns(quotesOf(plain), spec.constants);
   // A general "functions return 1 for success" applies to those that change something and have no sentence of their own.
@@ -104,5 +116,6 @@ export function withDocumentation(guessed: ApiSpec, usage: Usage, manual: Manual
     );
   const prototypeOf = (name: string): string => (guessed.api.cpp ? name : name.replace(/\(.*/, ''));
   const spec = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(prototypeOf(name)) ?? [] }));
-  return each(spec, (callable) => documented(spec, usage, callable));
+  const sized = each(spec, (callable) => withSizes(spec, callable));
+  return each(sized, (callable) => documented(sized, usage, callable));
 }

@@ -1,10 +1,11 @@
 // Experiments on the values that a call tolerates: NULL, and the range of an integer.
 import * as names from '../../contracts/names.js';
 import { docSentences } from '../../contracts/numbers.js';
+import { covers } from '../../contracts/docs/intent.js';
 import { rangeOf } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { replaceArg } from '../../program/edit.js';
-import { binary, literal, param, partsOf, printExpression } from '../../program/expression.js';
+import { binary, literal, param, printExpression } from '../../program/expression.js';
 import { edgeOf, isComplete, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number } from '../../program/sequence.js';
 import { meetsFactors } from '../../program/sizes.js';
@@ -202,7 +203,7 @@ export async function learnRanges(experiment: Experiment): Promise<void> {
       const isPosition =
         role.style === 'index' &&
         contract.roles[0]?.kind === 'object' &&
-        !isProvidedFor(experiment.callable, index, sign);
+        !isProvidedFor(experiment.callable, index, value);
       if (isPosition && sign > 0) requireFilled(experiment);
       const bound = isPosition ? 0 : Math.max(found.safe, ...worked.filter((each) => each < 2 ** 16));
       const condition = binary(param(index), sign < 0 ? '>=' : '<=', literal(sign * bound + 0));
@@ -217,14 +218,12 @@ export async function learnRanges(experiment: Experiment): Promise<void> {
   }
 }
 
-/** Whether the function's own guard bounds that side of an integer, or the docs give a result that depends on it. */
-function isProvidedFor(callable: Callable, index: number, sign: number): boolean {
-  const side = sign < 0 ? 'below' : 'above';
+/** Whether the function's own guard bounds an integer on the side of `value`, or the docs take that value on. */
+function isProvidedFor(callable: Callable, index: number, value: number): boolean {
+  const side = value < 0 ? 'below' : 'above';
   return (
     factsOf(callable, index).checks.some(({ kind, bounds }) => kind === 'guard' && bounds?.includes(side)) ||
-    callable.contract.ensures.some(({ given }) =>
-      partsOf(given).some((part) => part.kind === 'param' && part.index === index),
-    )
+    covers(callable, index, value) !== undefined
   );
 }
 
@@ -237,7 +236,7 @@ export async function probePastRanges(experiment: Experiment): Promise<boolean> 
     if (range.kind !== 'binary' || range.left.kind !== 'param' || range.right.kind !== 'number') return [];
     const [{ index }, { value }, sign] = [range.left, range.right, range.operator === '>=' ? -1 : 1];
     const values = STRIDES.map((stride) => value + sign * stride).filter((each) => Math.abs(each) <= LARGEST_QUICK);
-    return isProvidedFor(experiment.callable, index, sign) ? [{ index, values }] : [];
+    return isProvidedFor(experiment.callable, index, value + sign) ? [{ index, values }] : [];
   });
   const sampleCalls = [...experiment.returned.slice(0, 2), ...experiment.returned.slice(2).slice(-4)];
   for (const { index, values } of disputed)

@@ -59,7 +59,7 @@ test.each([
   ['kindle', "result is the caller's, to release with lamp_close [experiment]"],
   ['descend', 'path is a string [experiment]'],
   ['consult', 'q is the path of a file [experiment]'],
-  ['stamp', 'q is a string, given at least 64 bytes [experiment]'],
+  ['stamp', 'q is a string, given at least 60 bytes [experiment]'],
   ['copy_items', 'count is the length of dest, in units of size [name]'],
   ['upper_step', 'f is of the kind that upper_end releases [name]'],
   ['lower_init', "f is the caller's, to release with lower_end [experiment]"],

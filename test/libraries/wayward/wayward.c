@@ -89,3 +89,14 @@ void fill_label(char *label, size_t label_size) { memset(label, ' ', label_size 
 
 recipe recipe_usual(void) { return (recipe){"bisque", 2, 900, 10, 60}; }
 int recipe_initial(const recipe *r) { return r->name[0]; }
+
+void draw_row(char *row, unsigned char n) {
+    memset(row, '*', n + 2);
+    row[0] = row[n + 1] = '|';
+    row[n + 2] = '\0';
+}
+
+int note_initial(const char *note, int is_long) {
+    if (is_long) return note[0];
+    return note == NULL ? 0 : note[0];
+}

@@ -55,6 +55,12 @@ void spell_twice(char *out, const char *text);
 void lay_tiles(float *floor, unsigned char across, unsigned char down);
 void fill_label(char *label, size_t label_size);
 
+/** Draws a row of n stars between two bars, as a string. row must hold n + 2 bytes. */
+void draw_row(char *row, unsigned char n);
+
+/** Gives the first letter of a note, or of its title if it is long. */
+int note_initial(const char *note, int is_long);
+
 typedef struct { const char *name; int steps, heat, hold, cool; } recipe;
 
 recipe recipe_usual(void);
