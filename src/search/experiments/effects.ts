@@ -158,8 +158,14 @@ function whyNotFreed(
     return (object?.destructor ?? name) !== name;
   });
   if (role.effect !== 'uses' || role.memberOf !== undefined || owned.length === 0) return undefined;
+  const isRefused = ({ call, trace }: TracedCall): boolean => hasFailed(callable, resultOf(trace, call.id));
+  const freesOnlyOnFailure = owned.every((each) => !isFreedBy(each, index) || isRefused(each));
+  // A release that counts references leaves the object too, but never a new one.
   const isOftenKept = owned.some(
-    (each) => !isFreedBy(each, index) && !hasFailed(callable, resultOf(each.trace, each.call.id)),
+    (each) =>
+      !isFreedBy(each, index) &&
+      !isRefused(each) &&
+      (freesOnlyOnFailure || untied(experiment, each, index)?.calls.length === 1),
   );
   return whyItSurvives(callable, index, sketches, isOftenKept);
 }
