@@ -65,6 +65,18 @@ export function scriptsFor(param: Param, api: Api): Script[] {
   return result.kind === 'int' ? ['zero', 'one'] : ['zero'];
 }
 
+/** Other behaviours that fit a callback's type, for an experiment to try where those of `scriptsFor` get nowhere. */
+export function alternativesFor(param: Param, api: Api): Script[] {
+  const [signature, [guess]] = [functionOf(param.type), scriptsFor(param, api)];
+  if (guess === 'release') return ['zero'];
+  if (!signature || guess !== 'zero') return [];
+  const { result, params } = signature;
+  const pointers = params.filter(isData);
+  if (result.kind === 'int') return pointers.length >= 2 ? ['compare'] : [];
+  if (result.kind === 'void') return pointers.some((type) => !pointee(type)?.isConst) ? ['release'] : [];
+  return isData(result) && params.some(({ kind }) => kind === 'int') ? ['allocate'] : [];
+}
+
 export const isCounted = (script: Script): boolean => script === 'zero' || script === 'one' || script === 'compare';
 
 /** Logs the numbers, the strings, and the bytes that come with a size. */

@@ -47,7 +47,7 @@ const role: z.ZodType<Role> = z.discriminatedUnion('kind', [
   kind('length', { of: index, unit: maybe }),
   kind('output', { size: maybe }),
   kind('array', { size: maybe }),
-  kind('callback', { scripts: z.array(z.enum(SCRIPTS)) }),
+  kind('callback', { scripts: z.array(z.enum(SCRIPTS)), keepsToFirst: isSo }),
   kind('unit', {}),
   kind('cell', {}),
   kind('context', {}),
@@ -65,6 +65,7 @@ export const contractsSchema: z.ZodType<Contracts> = z.record(
     roles: z.array(role),
     ...{ nullable: z.array(index), acceptsNull: z.array(index), requires: z.array(expression), dropped: texts },
     limits: z.array(z.object({ condition: expression, quote })),
+    usuallyNull: z.array(index).optional(),
     safeRanges: z.array(expression).optional(),
     sizeFactors: z
       .array(z.object({ buffer: index, object: index, setBy: z.array(z.object({ name: text, index })) }))

@@ -81,7 +81,8 @@ export type Role =
   | { readonly kind: 'output'; readonly size?: number }
   | { readonly kind: 'array'; readonly size?: number }
   | { readonly kind: 'cell' }
-  | { readonly kind: 'callback'; readonly scripts: readonly Script[] }
+  /** With `keepsToFirst`, the other scripts are seldom used. */
+  | { readonly kind: 'callback'; readonly scripts: readonly Script[]; readonly keepsToFirst?: boolean }
   /** A pointer that is always NULL, such as the caller's own that is handed to a callback. */
   | { readonly kind: 'context' };
 
@@ -153,6 +154,8 @@ export interface Contract {
   readonly roles: readonly Role[];
   /** The parameters that may be NULL. */
   readonly nullable: readonly number[];
+  /** Those of them with which calls get further if they are NULL. */
+  readonly usuallyNull?: readonly number[];
   readonly requires: readonly Expression[];
   readonly limits: readonly Limit[];
   /** The bounds past which a call crashed or hung. The generator keeps to them, but they excuse nothing. */

@@ -25,7 +25,7 @@ import { meetsFactors } from '../program/sizes.js';
 import { isValidStep } from '../program/validate.js';
 import type { ByteMaker } from './bytes.js';
 import type { Catalogue } from './catalogue.js';
-import { ValueMaker } from './values.js';
+import { USUAL_CHANCE, ValueMaker } from './values.js';
 
 export interface BuilderContext {
   readonly catalogue: Catalogue;
@@ -157,7 +157,7 @@ export class Builder {
   ): Arg | undefined {
     const { random, catalogue } = this.context;
     const isNullable = callable.contract.nullable.includes(index);
-    if (isNullable && random.chance(0.025)) return NULL;
+    if (isNullable && random.chance(callable.contract.usuallyNull?.includes(index) ? USUAL_CHANCE : 0.025)) return NULL;
     const mayRepeat = index > 0 && random.chance(0.1);
     const isFree = (object: Tracked): boolean => mayRepeat || !args.some((arg) => this.lifetimes.find(arg) === object);
     const fitting = (): Tracked[] =>

@@ -23,6 +23,8 @@ import { freshNumber, nearbyNumber, PLAIN_NUMBER, tameNumber, withField } from '
 const STRING: BytesRole = { kind: 'bytes', style: 'text', samples: [] };
 const ROOM = [1, 4, 8, 16, 64, 64, 256, 256, 256, 1024, 1024] as const;
 const NULL_CHANCE = 0.03;
+/** The chance of the value that an experiment found to get calls further. */
+export const USUAL_CHANCE = 0.95;
 const FIELD_CHANCE = 0.35;
 /**
  * If a call takes `from` numbers or more, one drawn freely is nearly always refused. So with `chance`, all are small
@@ -85,6 +87,7 @@ export class ValueMaker {
     const { random } = this;
     const role: Role | undefined = callable.contract.roles[index];
     const type = callable.params[index]?.type;
+    if (callable.contract.usuallyNull?.includes(index) && random.chance(USUAL_CHANCE)) return NULL;
     if (!role || !type || (callable.contract.nullable.includes(index) && random.chance(old ? 0.1 : NULL_CHANCE)))
       return NULL;
     const element = pointee(type) ?? type;
@@ -143,7 +146,9 @@ export class ValueMaker {
       case 'callback':
         return {
           kind: 'callback',
-          script: (random.chance(0.6) ? role.scripts[0] : random.pick(role.scripts)) ?? 'zero',
+          script:
+            (random.chance(role.keepsToFirst ? USUAL_CHANCE : 0.6) ? role.scripts[0] : random.pick(role.scripts)) ??
+            'zero',
         };
       case 'unit':
         return number(random.pick([1, 1, 1, 2, 4, 0]));

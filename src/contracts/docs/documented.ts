@@ -1,5 +1,5 @@
 // Adds to each function's contract what its documentation demands and promises.
-import { pointee } from '../../program/api.js';
+import { isNumber, pointee } from '../../program/api.js';
 import { type Contract, type Guarantee, type Evidence, noted, type Quote } from '../../program/contract.js';
 import { partsOf, printExpression } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
@@ -66,8 +66,14 @@ function withLimits(reading: DocumentedFunction, before: Contract): Contract {
 }
 
 function withSizes(spec: ApiSpec, callable: Callable): Contract {
+  const isSized = (index: number): boolean => {
+    const [role, type] = [callable.contract.roles[index], callable.params[index]?.type];
+    return role?.kind === 'cell'
+      ? type?.kind === 'pointer' && isNumber(type.to)
+      : ['bytes', 'output', 'array'].includes(role?.kind ?? '');
+  };
   return documentedSizes(callable, spec)
-    .filter(({ param }) => ['bytes', 'output', 'array', 'cell'].includes(callable.contract.roles[param]?.kind ?? ''))
+    .filter(({ param, size }) => isSized(param) && (size.kind !== 'number' || size.value > 1))
     .reduce(
       (contract, { param, size, quote }) =>
         withSize({ ...callable, contract }, param, size, { source: 'docs', detail: cite(quote) }),

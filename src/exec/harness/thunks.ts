@@ -1,7 +1,7 @@
 // Generates the harness's source: a thunk, through which the interpreter calls one operation, for each of them.
 import type { Api, CType } from '../../program/api.js';
 import { FEATURE_MACROS, includeLines } from '../../program/c-text.js';
-import { callbackKey, defineCallback, functionOf, scriptsFor } from '../../program/callback.js';
+import { alternativesFor, callbackKey, defineCallback, functionOf, scriptsFor } from '../../program/callback.js';
 import { lowered, spellOperation } from '../../program/spell.js';
 import { type Operation, operationsOf } from '../../program/operation.js';
 
@@ -86,7 +86,7 @@ export function thunkLinesOf(api: Api): ThunkLine[] {
   const callbacks = new Map<string, ThunkLine>();
   for (const param of operations.flatMap(({ params }) => params)) {
     const signature = functionOf(param.type);
-    for (const script of scriptsFor(param, api)) {
+    for (const script of [...scriptsFor(param, api), ...alternativesFor(param, api)]) {
       const [key, symbol] = [callbackKey(param.type, script), `holdfast_callback_${callbacks.size}`];
       if (!signature || callbacks.has(key)) continue;
       callbacks.set(key, {

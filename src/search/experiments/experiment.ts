@@ -5,7 +5,7 @@ import { type Contract, noted, type Role } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import type { Trace } from '../../program/observation.js';
 import { isComplete } from '../../program/observation.js';
-import type { Sequence, Step } from '../../program/sequence.js';
+import { keyOf, refAt, type Sequence, type Step } from '../../program/sequence.js';
 
 /** Steps that end with a call of the function that is being examined. */
 export interface SampleCall {
@@ -24,6 +24,8 @@ export interface TracedSequence {
 }
 
 export const stepsOf = ({ before, call }: SampleCall): Step[] => [...before, call];
+export const hasMade = ({ contract }: Callable, { call, trace }: TracedCall): boolean =>
+  contract.yields.some(({ position }) => trace.values.get(keyOf(refAt(call.id, position)))?.kind === 'pointer');
 const unfinished = (sampleCall: SampleCall): Sequence => ({ steps: stepsOf(sampleCall), cleanup: [] });
 
 /** The experiments on one function: its sample calls, a way to run variations of them, and its contract so far. */

@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
 import type { Contract } from '../../program/contract.js';
-import { Lifetimes, withCleanup } from '../../program/lifetimes.js';
+import { withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { TROUBLE } from '../../program/observation.js';
 import { Random } from '../../program/random.js';
@@ -12,10 +12,11 @@ import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
+import { learnAlternatives } from './alternatives.js';
 import { learnLengths, learnOpaque, learnPaths, learnTermination } from './buffers.js';
 import { isGlobal, learnDisruption } from './disruption.js';
 import { learnEffects } from './effects.js';
-import { Experiment, type SampleCall, stepsOf, type TracedCall, type TracedSequence } from './experiment.js';
+import { Experiment, hasMade, type SampleCall, stepsOf, type TracedCall, type TracedSequence } from './experiment.js';
 import { learnNulls, learnRanges, probePastRanges } from './limits.js';
 import { learnObserving } from './observing.js';
 import { learnOptional } from './optional.js';
@@ -36,6 +37,8 @@ export const WAVE = 6;
 const FRESH_SAMPLE_CALLS = 24;
 /** With more functions than this, each gets half as many. */
 const LARGE_API = 150;
+/** If fewer than this reach the call, more are made. */
+const FEW_SAMPLE_CALLS = 8;
 const FOUND_SAMPLE_CALLS = 24;
 /** How often a function's sample calls are made again after something is learned. */
 const ROUNDS = 6;
@@ -43,6 +46,17 @@ const ROUNDS = 6;
 const HOPELESS = 48;
 /** How many other sequences are run after a call to see whether it disrupts them. */
 const BYSTANDERS = 2;
+
+/** A wave holds functions of one rank, since what a call does to an object shows only once its maker is understood. */
+function wavesOf(sorted: readonly Callable[], rank: (callable: Callable) => number): string[][] {
+  const waves: string[][] = [];
+  for (const [index, callable] of sorted.entries()) {
+    const [wave, previous] = [waves.at(-1), sorted[index - 1]];
+    if (wave && previous && wave.length < WAVE && rank(previous) === rank(callable)) wave.push(callable.name);
+    else waves.push([callable.name]);
+  }
+  return waves;
+}
 
 export class Experimenter {
   /** Counts the random streams. They are negative, so that none is also a slice's. */
@@ -53,6 +67,8 @@ export class Experimenter {
   private readonly rangesTried = new Set<string>();
   private readonly finishingTried = new Set<string>();
   private readonly disruptionTried = new Set<string>();
+  /** Sample calls that made an object. */
+  private readonly makings: Step[][] = [];
   private richest: readonly TracedCall[] = [];
   private readonly failures = new Map<string, number>();
 
@@ -79,20 +95,39 @@ export class Experimenter {
     });
   }
 
+  /** Calls on objects that are known to get made, for where a maker refuses most of what it is given. */
+  private onMadeObjects(generator: Generator, callable: Callable): SampleCall[] {
+    const { spec } = generator.catalogue;
+    const types = objectRoles(callable).map(({ type }) => type);
+    const makings = this.makings.filter(
+      (steps) =>
+        spec.get(steps.at(-1)?.op ?? '').contract.yields.some(({ type }) => types.includes(type)) &&
+        !firstMisuse(spec, steps),
+    );
+    return Array.from({ length: makings.length > 0 ? FRESH_SAMPLE_CALLS : 0 }, (_, index) =>
+      generator.extension(makings[index % makings.length] ?? [], callable),
+    ).flatMap((steps) => {
+      const call = steps.at(-1);
+      return call?.op === callable.name ? [{ before: steps.slice(0, -1), call }] : [];
+    });
+  }
+
   private async examine(
     experiment: Experiment,
     catalogue: Catalogue,
     random: Random,
     examples: readonly (readonly Step[])[],
   ): Promise<void> {
-    const isFirstTime = !this.examined.has(experiment.name);
     this.examined.add(experiment.name);
     // What is learned of buffers and state changes which calls are valid, so the sample calls are then made again.
     for (let round = 0; round < ROUNDS; round++) {
       const generator = new Generator(round === 0 ? catalogue : catalogueOf(experiment.spec), random, {
         hints: this.hints,
       });
-      await experiment.admit(this.sampleCalls(generator, experiment.name, examples));
+      const sampleCalls = this.sampleCalls(generator, experiment.name, examples);
+      await experiment.admit(sampleCalls);
+      if (experiment.returned.length + experiment.failed.length < FEW_SAMPLE_CALLS)
+        await experiment.admit([...sampleCalls, ...this.onMadeObjects(generator, experiment.callable)]);
       if (
         !(
           learnPaths(experiment) ||
@@ -100,7 +135,8 @@ export class Experimenter {
           (await learnLengths(experiment)) ||
           (await learnOpaque(experiment)) ||
           (await learnSizes(experiment)) ||
-          (await learnState(experiment, generator))
+          (await learnState(experiment, generator)) ||
+          (await learnAlternatives(experiment, generator))
         )
       )
         break;
@@ -124,15 +160,8 @@ export class Experimenter {
       roles.length > 1 &&
       isByPointer &&
       roles.every(({ effect }) => effect !== 'transfers' && effect !== 'initialises');
-    // What a call does to an object shows only once it is known who owns that.
-    const isEarly =
-      isFirstTime &&
-      experiment.returned.slice(0, 1).some(({ before, call }) => {
-        const lifetimes = new Lifetimes(experiment.spec, before);
-        return call.args.map((arg) => lifetimes.find(arg)).some((object) => object?.ownership === 'unknown');
-      });
     // A formula for a size may yet fail on other inputs.
-    const isOpen = mayTransfer || isEarly || hasDisputedRange || experiment.callable.sizes.size > 0;
+    const isOpen = mayTransfer || hasDisputedRange || experiment.callable.sizes.size > 0;
     if (isOwnershipKnown && !isOpen) this.settled.add(experiment.name);
   }
 
@@ -232,17 +261,20 @@ export class Experimenter {
         catalogue.depthOf(callable) * 2 +
         (makes(callable) ? 0 : 1);
       const open = catalogue.functions.filter(({ name }) => !this.settled.has(name)).sort((a, b) => rank(a) - rank(b));
-      for (let start = 0; start < open.length && !isOver(); start += WAVE) {
+      for (const wave of wavesOf(open, rank)) {
+        if (isOver()) break;
         const base = spec;
         const changes: Record<string, Contract> = {};
-        for (const experiment of await this.learnWave(
-          catalogueOf(base),
-          open.slice(start, start + WAVE).map(({ name }) => name),
-          examples,
-        )) {
+        for (const experiment of await this.learnWave(catalogueOf(base), wave, examples)) {
           if (experiment.spec !== base) changes[experiment.name] = experiment.callable.contract;
           failures.push(...experiment.suspect);
           latest.set(experiment.name, experiment);
+          this.makings.push(
+            ...experiment.returned
+              .filter((each) => hasMade(experiment.callable, each))
+              .slice(0, 4)
+              .map(stepsOf),
+          );
           const richest = experiment.returned.toSorted((a, b) => b.trace.features.length - a.trace.features.length);
           const usesNoGlobal = (each: TracedCall): boolean =>
             !stepsOf(each).some(({ op }) => isGlobal(base, base.get(op)));

@@ -1,7 +1,6 @@
 // The experiment that finds optional arguments which nothing in the API can make.
-import { keyOf, refAt } from '../../program/sequence.js';
 import { Catalogue } from '../catalogue.js';
-import type { Experiment, SampleCall } from './experiment.js';
+import { type Experiment, hasMade, type SampleCall } from './experiment.js';
 
 /** A constructor often takes options or an allocator that nothing makes. If it makes its object without them, they are optional. */
 export async function learnOptional(
@@ -17,9 +16,7 @@ export async function learnOptional(
   const nullable = [...contract.nullable, ...lacking];
   experiment.spec = spec.with({ [experiment.name]: { ...contract, nullable } });
   await experiment.admit(sampleCalls(new Catalogue(experiment.spec)));
-  const made = experiment.returned.filter(({ call, trace }) =>
-    contract.yields.some(({ position }) => trace.values.get(keyOf(refAt(call.id, position)))?.kind === 'pointer'),
-  );
+  const made = experiment.returned.filter((each) => hasMade(experiment.callable, each));
   if (made.length <= experiment.failed.length) experiment.spec = spec;
   else
     for (const index of lacking)

@@ -162,10 +162,13 @@ class SizeGauge {
       const more = (await this.need(withValue(base, quantity, value + VALUES.stride))) ?? least;
       if (more > least) slopes.push({ quantity, value, slope: (more - least) / VALUES.stride });
     }
-    const product = slopes.reduce((total, { value }) => total * value, 1);
-    const [scale = 0, ...scales] = slopes.map(({ slope, value }) => (slope * value) / product);
-    if (scales.length > 0 && Number.isInteger(scale) && scales.every((each) => each === scale))
+    const raised = slopes.reduce((each, { quantity, value }) => withValue(each, quantity, value + VALUES.stride), base);
+    const asSum = slopes.reduce((total, { slope }) => total + (slope + 1) * VALUES.stride, least);
+    if (slopes.length > 1 && ((await this.need(raised)) ?? Number.POSITIVE_INFINITY) > asSum) {
+      const product = slopes.reduce((total, { value }) => total * value, 1);
+      const scale = Math.ceil(Math.max(...slopes.map(({ slope, value }) => (slope * value) / product)));
       return { terms: [{ scale, of: slopes.map(({ quantity }) => quantity) }], constant: least - scale * product };
+    }
     const isExact = slopes.every(({ slope }) => Number.isInteger(slope));
     const rest = slopes.reduce((left, { slope, value }) => left - slope * value, least);
     return {

@@ -157,3 +157,8 @@ describe('the state of an object', () => {
     expect(firstMisuse(oracles.intended, onOneObject(['recipe_usual'], ['recipe_initial']))).toBeUndefined();
   });
 });
+
+test('a callback with which nothing gets anywhere is mostly left out', () => {
+  expect(claims('stand_new')).toContain('free_tag is mostly passed as NULL');
+  expect(keptCalls('stand_hang')).not.toEqual([]);
+});

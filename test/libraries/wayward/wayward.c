@@ -100,3 +100,13 @@ int note_initial(const char *note, int is_long) {
     if (is_long) return note[0];
     return note == NULL ? 0 : note[0];
 }
+
+struct stand { void (*free_tag)(void *); void *tags[4]; int count; };
+
+stand *stand_new(void (*free_tag)(void *)) { return memcpy(malloc(sizeof(stand)), &(stand){free_tag, {0}, 0}, sizeof(stand)); }
+int stand_hang(stand *s, void *tag) { return s->count < 4 ? s->tags[s->count] = tag, s->count++ : -1; }
+
+void stand_free(stand *s) {
+    while (s->free_tag && s->count > 0) s->free_tag(s->tags[--s->count]);
+    free(s);
+}

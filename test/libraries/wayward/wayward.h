@@ -65,3 +65,9 @@ typedef struct { const char *name; int steps, heat, hold, cool; } recipe;
 
 recipe recipe_usual(void);
 int recipe_initial(const recipe *r);
+
+typedef struct stand stand;
+
+stand *stand_new(void (*free_tag)(void *));
+void stand_free(stand *s);
+int stand_hang(stand *s, void *tag);
