@@ -15,7 +15,7 @@ import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
 import { callbackSign, faultSigns, sharedLife } from './signs/fault.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
-import { limitSign, promiseSigns, relationSigns, sourceOfPromise } from './signs/rule.js';
+import { inexactSign, limitSign, promiseSigns, relationSigns, sourceOfPromise } from './signs/rule.js';
 import type { Scene } from './signs/scene.js';
 import { unsetDefect } from './unset.js';
 import { type Weighing, weigh } from './weigh.js';
@@ -56,6 +56,7 @@ async function relationDefect(
     ...weigh('relation', [
       ...relationSigns(rule, tally, steps),
       ...libertiesIn(intended, steps),
+      inexactSign(intended, rule),
       await limitSign(context, rule, reproducer),
     ]),
     ...shownBy(reproducer),

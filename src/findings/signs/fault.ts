@@ -9,7 +9,8 @@ import type { Fault } from '../../program/fault.js';
 import { mentions, named } from '../../program/lexicon.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import { holdsForAny } from '../../program/lists.js';
-import { type Arg, allSteps, isBytes, NULL, type Step, withArg } from '../../program/sequence.js';
+import { type Arg, allSteps, isBytes, lengthOf, NULL, type Step, withArg } from '../../program/sequence.js';
+import { neededSize, sizeBasis } from '../../program/sizes.js';
 import { type Sign, type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
 import { codeOf, isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
@@ -24,8 +25,16 @@ function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: reado
   const { callable, index } = given;
   const [param, length] = [callable.params[index], callable.params[lengthPosition(callable.contract, index)]];
   const past = `it ${isWrite ? 'writes' : 'reads'} outside ${param?.name}`;
-  const stated = documentedSizes(callable).find((each) => each.param === index);
-  if (stated) return sign('past-stated-size', `${past}, which is as large as the docs ask: ${cite(stated.quote)}`);
+  const basis = sizeBasis(callable, index);
+  const needed = neededSize(scene.spec, given.step, index, scene.sequence.steps);
+  const quote = documentedSizes(callable, scene.spec).find((each) => each.param === index)?.quote;
+  const isEnough =
+    length !== undefined || (lengthOf(given.arg) ?? 0) >= (needed ?? (quote ? Number.POSITIVE_INFINITY : 1));
+  if (basis === 'stated' && isEnough)
+    return sign(
+      'past-stated-size',
+      `${past}, which is as large as ${quote ? `the docs ask: ${cite(quote)}` : 'it has to be'}`,
+    );
   // If most calls overrun, the length may count something else than Holdfast takes it to.
   const isRare = (scene.counts.clean ?? 0) > (scene.counts.crash ?? 0);
   if (length && isRare) return sign('past-length', `${past}, whose size it is told in ${length.name}`);
@@ -78,6 +87,22 @@ function blankSign(scene: Scene): Sign | undefined {
   return undefined;
 }
 
+/** A NULL that the contracts accept is on firmer ground if the docs allow it than if the code only seems to expect it. */
+function nullSign(scene: Scene): Sign | undefined {
+  const given = argumentsOf(scene).find(
+    ({ arg, index, callable }) => arg.kind === 'null' && callable.contract.acceptsNull.includes(index),
+  );
+  if (!given) return undefined;
+  const { name, params, contract } = given.callable;
+  const subject = params[given.index]?.name;
+  const isSeen = contract.evidence.some(
+    (each) => each.subject === subject && each.topic === 'null' && ['code', 'experiment'].includes(each.source),
+  );
+  return isSeen
+    ? sign('null-checked-elsewhere', `only a check on another path suggests that ${subject} of ${name} may be NULL`)
+    : sign('null-allowed', `${subject} of ${name} is allowed to be NULL`);
+}
+
 /** Experiments tell only roughly how one object's life depends on another's. */
 export function sharedLife({ spec, sequence, trace, focus }: Scene): Sign | undefined {
   const lifetimes = new Lifetimes(spec, sequence.steps);
@@ -124,7 +149,7 @@ export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
     case 'unset':
       return [sign('own-memory', 'it follows a pointer to memory that is not there'), blankSign(scene)];
     case 'null':
-      return [sign('own-null', 'it follows a null pointer'), blankSign(scene)];
+      return [sign('own-null', 'it follows a null pointer'), blankSign(scene), nullSign(scene)];
     case 'division':
       return [sign('own-division', 'it divides by zero, or overflows in a division'), blankSign(scene)];
     case 'stale':

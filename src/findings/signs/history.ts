@@ -58,7 +58,10 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
   const isByState = triggers.every(({ step, signs }) => step !== focus && signs.length === 0);
   const isNew = before.length === 0 && !focus.repeat && triggers.length === 0;
   const isLearned = triggers.length === 0 && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
-  const needsState = !isCleanup && trace.ending !== 'leak' && ((isNew && clean > 0) || isLearned);
+  const needsState =
+    !isCleanup &&
+    trace.ending !== 'leak' &&
+    ((isNew && (clean > 0 || (objects.length === 0 && !isDocumented(callable)))) || isLearned);
   const empty = isByState && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
   return [
     ...(needsState
@@ -111,6 +114,11 @@ export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs
     isDocumented(callable)
       ? sign('documented', `${focus.op} is documented for callers`)
       : isOverlooked && !destroys(callable) && sign('undocumented', `${focus.op} has no docs, unlike most functions`),
+    !isCalled &&
+      !isDocumented(callable) &&
+      Boolean(codeOf(callable)?.callers.inside) &&
+      !destroys(callable) &&
+      sign('helper', `only the library itself is seen to call ${focus.op}`),
     isCalled && sign('project-calls', `the project's own tests or examples call ${focus.op}`),
     isHook(scene, callable) && sign('hook', `${focus.op} is a hook that the library may call only in its own order`),
   ];

@@ -1,5 +1,7 @@
 // How far a promise or a relation can be trusted: where it comes from, and how it fared in the search.
 import { cite } from '../../contracts/docs/quotes.js';
+import { type CType, pointee } from '../../program/api.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import type { Guarantee } from '../../program/contract.js';
 import { holdsForAny } from '../../program/lists.js';
 import { isBytes, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
@@ -46,6 +48,19 @@ export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps
     doubt && sign(exception ?? 'unsupported', `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`),
     doubt && isSpecial && sign('special-value', 'it needs a zero, an extreme or an empty text, which may be special'),
   ];
+}
+
+/** Rounding and NaN break laws that hold of exact numbers. */
+export function inexactSign(spec: ApiSpec, { members, support }: Rule): Sign | undefined {
+  const isInexact = (type: CType): boolean => {
+    const inner = pointee(type) ?? type;
+    const record = inner.kind === 'record' ? spec.api.records.find(({ name }) => name === inner.name) : undefined;
+    return record?.fields?.every((field) => (pointee(field.type) ?? field.type).kind === 'float') ?? false;
+  };
+  const inexact = members.find((name) => spec.get(name).params.some(({ type }) => isInexact(type)));
+  return inexact && support.basis !== 'declared'
+    ? sign('inexact', `${inexact} works on floating-point values`)
+    : undefined;
 }
 
 /** An object that was made with a small number may be full, and let go of things on purpose. Then a larger number cures it. */
