@@ -1,13 +1,12 @@
 // Has one checkout of Holdfast look for bugs in one library, and writes what it confirmed as JSON. It is a process of its
 // own, so that several can run at once, and a crash costs one run.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Flags } from '../../../build/settings.js';
-import { listsOf } from '../../../store/finding-record.js';
-import { loadFindings } from '../../../store/findings.js';
+import { writeAtomically } from '../../../system/files.js';
 import { SILENT } from '../../../system/progress.js';
-import type { ReportedViolation } from './records.js';
+import { listedIn, type ReportedViolation } from './records.js';
 
 export interface FindRequest {
   readonly checkout: string;
@@ -18,17 +17,13 @@ export interface FindRequest {
   readonly answer: string;
 }
 
+export interface FindAnswer {
+  readonly reported: readonly ReportedViolation[];
+  readonly seconds: number;
+}
+
 /** Where a checkout has `findBugs`, which depends on its age. */
 const MODULES = ['dist/pipeline/run.js', 'dist/jobs/run.js'];
-
-function listedIn(out: string): ReportedViolation[] {
-  const { findings, doubtful } = listsOf(loadFindings(out));
-  return [...findings, ...doubtful].map((entry, group) => ({
-    ...entry,
-    ...{ group, confidence: Number(entry.list === 'findings') },
-    standing: entry.list === 'findings' ? 'finding' : 'doubtful',
-  }));
-}
 
 const { checkout, answer, ...options } = JSON.parse(process.argv[2] ?? '') as FindRequest;
 const module = MODULES.map((path) => join(checkout, path)).find(existsSync);
@@ -44,4 +39,4 @@ const reported = (judged ?? listedIn(options.out)).map((each): ReportedViolation
     ...{ signs, confidence, group, standing: each.standing },
   };
 });
-writeFileSync(answer, JSON.stringify(reported));
+await writeAtomically(answer, JSON.stringify({ reported, seconds: process.uptime() } satisfies FindAnswer));

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../../findings/finding.js';
 import type { Standing } from '../../../findings/weigh.js';
+import { loadFindings } from '../../../store/findings.js';
 import { writeAtomically } from '../../../system/files.js';
 import type { InjectedFault } from './faults.js';
 import { titleOf, type VersionName } from './versions.js';
@@ -35,6 +36,17 @@ export interface SurveyRun extends VersionName {
   readonly seconds: number;
   readonly faults: readonly Pick<InjectedFault, 'id' | 'type' | 'function' | 'file' | 'line'>[];
   readonly violations: readonly SurveyedViolation[];
+}
+
+/** The findings and doubtful entries in an output folder, for a Holdfast that tells no more. */
+export function listedIn(out: string): ReportedViolation[] {
+  return loadFindings(out).findings.map((entry, group) => ({
+    ...entry,
+    // An entry that is read from its files may name its function only in this sentence.
+    functions: entry.functions.length > 0 ? entry.functions : entry.expected.split(' ', 1),
+    ...{ group, signs: undefined, confidence: Number(entry.list === 'findings') },
+    standing: entry.list === 'findings' ? 'finding' : 'doubtful',
+  }));
 }
 
 /** The run's output folder. Its record lies beside that. */

@@ -6,8 +6,8 @@ import type { Flags } from '../../../build/settings.js';
 import { contentId } from '../../../program/content-id.js';
 import { filesUnder, packageFile, readBytes } from '../../../system/files.js';
 import { attributeEach } from './attribute.js';
-import type { FindRequest } from './find-process.js';
-import { loadRun, type ReportedViolation, runFolder, saveRun } from './records.js';
+import type { FindAnswer, FindRequest } from './find-process.js';
+import { loadRun, runFolder, saveRun } from './records.js';
 import { swapperOf } from './scramble.js';
 import { prepareSwitched, prepareVersion, titleOf, type VersionName } from './versions.js';
 
@@ -42,22 +42,22 @@ export function openSurvey(out: string, flags: Pick<Flags, 'runs' | 'seed' | 'jo
   return { out, results: resolve(out, name), checkout, engine: engineOf(checkout), flags };
 }
 
-async function reportedFor(
-  setup: SurveySetup,
+/** The answer is kept under `key`, so an interruption after the search does not repeat it. */
+async function answerFor(
+  { checkout, flags }: SurveySetup,
   folder: string,
   out: string,
-): Promise<{ reported: ReportedViolation[]; seconds: number }> {
-  const { checkout, flags } = setup;
-  const request: FindRequest = { checkout, folder, out, flags, answer: join(out, 'violations.json') };
-  rmSync(out, { recursive: true, force: true });
-  mkdirSync(dirname(out), { recursive: true });
-  const script = packageFile('dist/evaluation/measure/survey/find-process.js');
-  const { stderr, durationMs } = await execa(process.execPath, [script, JSON.stringify(request)], { reject: false });
-  if (!existsSync(request.answer)) throw new Error(/^\w*Error: .*/m.exec(stderr)?.[0] ?? stderr.slice(-400));
-  return {
-    reported: JSON.parse(readFileSync(request.answer, 'utf8')) as ReportedViolation[],
-    seconds: durationMs / 1000,
-  };
+  key: string,
+): Promise<FindAnswer> {
+  const request: FindRequest = { checkout, folder, out, flags, answer: join(out, `violations-${key}.json`) };
+  if (!existsSync(request.answer)) {
+    rmSync(out, { recursive: true, force: true });
+    mkdirSync(dirname(out), { recursive: true });
+    const script = packageFile('dist/evaluation/measure/survey/find-process.js');
+    const { failed, stderr } = await execa(process.execPath, [script, JSON.stringify(request)], { reject: false });
+    if (failed) throw new Error(stderr || 'Holdfast was killed.');
+  }
+  return JSON.parse(readFileSync(request.answer, 'utf8')) as FindAnswer;
 }
 
 /** Does nothing if this build of Holdfast has run that version already. */
@@ -75,7 +75,7 @@ export async function runVersion(setup: SurveySetup, name: VersionName): Promise
   if (stored?.engine === engine && contentId(stored.faults) === contentId(listed)) return;
 
   console.error(`Measuring ${name.library}, ${titleOf(name)}`);
-  const { reported, seconds } = await reportedFor(setup, root, runFolder(results, name));
+  const { reported, seconds } = await answerFor(setup, root, runFolder(results, name), contentId([engine, listed]));
   const unscramble = swapperOf(renaming);
   const witnesses = reported.map((each) => ({ ...each, source: unscramble(each.source) }));
   const attributions =
