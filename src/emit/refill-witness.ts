@@ -5,7 +5,7 @@ import { tight } from '../program/spell.js';
 import type { AssertedValue } from './assertions.js';
 import { type Dialect, WITNESS } from './dialect.js';
 
-export const REFILL_INCLUDES = [...['#include <sys/wait.h>', '#ifdef __GLIBC__', '#include <malloc.h>', '#endif']];
+export const REFILL_INCLUDES = ['#include <sys/wait.h>', '#ifdef __GLIBC__', '#include <malloc.h>', '#endif'];
 
 function formatted({ actual, type }: AssertedValue, isString: boolean): string {
   if (type.kind === 'float') return `"%.17g", (double)${tight(actual)}`;

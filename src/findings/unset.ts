@@ -34,7 +34,7 @@ export async function unsetDefect(context: TriageContext, violation: Violation):
   const isElement = !isOwn && (isCopied ? numbers(step.op).length > 0 : numbers(step.op).includes('index'));
   const warning = steps
     .flatMap(({ op }) => spec.get(op).contract.docs)
-    .find(({ text, scope }) => scope !== 'general' && mentions('noGuarantee', text));
+    .find(({ text, scope }) => scope !== 'general' && mentions('unset', text));
   const why = `${maker.op} leaves ${PLACES[of]} unset`;
   return {
     kind: 'contract',
@@ -48,7 +48,7 @@ export async function unsetDefect(context: TriageContext, violation: Violation):
     ...weigh('contract', [
       (isOwn || !isCopied) && sign('unset-used', `${why}, and the answer follows from what it held`),
       of === 'fields' && isCopied && sign('unset-field', `${why}, and ${step.op} gives it out`),
-      isRoom && sign('unset-room', `that memory may be room for items, which the caller is to fill first`),
+      isRoom && sign('unset-room', 'that memory may be room for items, which the caller is to fill first'),
       isElement && sign('unset-element', `${step.op} may be asked for an item that was never stored`),
       warning && sign('unset-documented', `the docs say ${cite(warning)}`),
       ...libertiesIn(spec, steps),

@@ -361,6 +361,8 @@ export const PROSE_WORDS = {
   unchanged:
     'unchanged, unmodified, untouched, unaffected, intact, alone, as it was, as it is, as they were, as they are, as before, change nothing, modify nothing, store nothing, write nothing, add nothing, consume nothing, nothing happens, nothing ... changed, nothing ... modified, nothing ... stored, nothing ... written, nothing ... added, nothing ... consumed, not change, not modify, not be changed, not be modified, not altered, never change, never modify, no effect, no change, without changing, without modifying, all or nothing',
   unchecked: 'unchecked, unsafe, not check, no ... check, without ... check, not validate',
+  unset:
+    '@noGuarantee, uninitialized, uninitialised, indeterminate, not ... initialize, not ... initialise, not zeroed, not cleared, without initializing, without initialising',
   upperBound: 'most, upper, enough, worst, sufficient, least, up to, may, can, never, maximum, not exact',
   validity: '1 if ... is ... valid, true if ... is ... valid, zero if ... is ... valid, nonzero if ... is ... valid',
   verbatim: 'verbatim, raw, not validate, unvalidated, as is',

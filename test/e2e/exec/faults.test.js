@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { binary, literal } from '../../../src/program/expression.js';
 import { NULL, number, refTo, text } from '../../../src/program/sequence.js';
 import { folderWith, progress } from '../../support/projects.js';
 
@@ -19,6 +20,7 @@ const FUNCTIONS = {
   'int share(int sum, int heads)': 'return sum / heads + 1;',
   'int positive(int n)': 'assert(n > 0); if (n == 1) abort(); return n;',
   'int descend(int n)': 'volatile char room[4000]; room[n & 7] = 1; return descend(n + 1) + room[1];',
+  'void sip(struct tray *t, int at)': 't->cups[at] = 0;',
   'int ring(void)': 'static int (*volatile bell)(void); return bell() + 1;',
 };
 const FILES = {
@@ -47,6 +49,7 @@ const calls = (...list) => ({
 
 describe('what the harness says of a bad ending', () => {
   let run;
+  let runUnder;
   const faultOf = async (...list) => (await run(calls(...list)))[0].fault;
   beforeAll(async () => {
     const { spec, harness } = await openSubject({ folder: folderWith(FILES), progress });
@@ -54,6 +57,10 @@ describe('what the harness says of a bad ending', () => {
       Object.fromEntries(Object.entries(spec.contracts).map(([name, each]) => [name, { ...each, requires: [] }])),
     );
     run = (...sequences) => withRunner(harness, (runner) => runner.run(free, sequences));
+    runUnder = (name, condition, sequence) =>
+      withRunner(harness, (runner) =>
+        runner.run(free.with({ [name]: { ...free.contracts[name], requires: [condition] } }), [sequence]),
+      );
   });
 
   test.each([
@@ -119,6 +126,14 @@ describe('what the harness says of a bad ending', () => {
     const [first, same, other] = outcomes.map(({ fault }) => fault.site);
     expect(same).toBe(first);
     expect(other).not.toBe(first);
+  });
+
+  test('a loop that would break a precondition is skipped, with the steps after it', async () => {
+    const { steps } = calls(['tray_new'], ['sip', TRAY, 0], ['price', 0]);
+    const looped = { steps: steps.with(1, { ...steps[1], repeat: { limit: 20, counts: 1 } }), cleanup: [] };
+    expect((await run(looped))[0]).toMatchObject({ ending: 'crash', at: 1 });
+    const [guarded] = await runUnder('sip', binary({ kind: 'param', index: 1 }, '<', literal(10)), looped);
+    expect(guarded).toMatchObject({ ending: 'leak', skipped: [1, 2] });
   });
 
   test('a leak names the step that allocated what was left', async () => {
