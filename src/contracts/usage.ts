@@ -4,7 +4,7 @@ import type { Api } from '../program/api.js';
 import { bare, lineFinder, stringsIn } from '../program/c-source.js';
 import { withFacts } from '../program/code-facts.js';
 import { constantValues } from '../program/api-spec.js';
-import { identifiersIn } from '../program/words.js';
+import { addTo } from '../program/lists.js';
 import { partOf } from '../build/classify.js';
 import type { Library } from '../build/library.js';
 import { CallFinder } from './call-sites.js';
@@ -23,30 +23,16 @@ export interface Hints extends Samples {
   readonly follows: Readonly<Record<string, readonly string[]>>;
 }
 
-/** What a project's tests, examples, README and sources show about calling it. */
+/** What a project's tests, examples and README show about calling it. */
 export interface Usage extends Hints {
   readonly calls: ReadonlyMap<string, readonly UsageCall[]>;
   /** Fields that callers assign, each with a place that does. */
   readonly assigned: ReadonlyMap<string, string>;
   /** Fields that callers read or assign. */
   readonly touched: ReadonlySet<string>;
-  /** The text of each function's definition. */
-  readonly bodies: ReadonlyMap<string, string>;
 }
 
 const MOST_SKETCHES = 3000;
-
-function definitions(api: Api, library: Library): Map<string, string> {
-  const files = new Set(api.functions.flatMap(({ definedIn }) => definedIn ?? []));
-  const bodies = [...files].flatMap((file) => codeOf(join(library.root, file)).split(/^\}/m));
-  const known = new Set(api.functions.map(({ name }) => name));
-  const found = new Map<string, string>();
-  for (const body of bodies) {
-    const name = (body.match(/^[A-Za-z_].*\(.*/gm) ?? []).flatMap(identifiersIn).findLast((each) => known.has(each));
-    if (name) found.set(name, body);
-  }
-  return found;
-}
 
 export function readUsage(api: Api, library: Library): Usage {
   const finder = new CallFinder(api);
@@ -67,10 +53,7 @@ export function readUsage(api: Api, library: Library): Usage {
       sketches.push(sketch(body));
       for (const [index, { ops, args, offset }] of body.entries())
         for (const name of ops) {
-          calls
-            .set(name, calls.get(name) ?? [])
-            .get(name)
-            ?.push({ place: `${file}:${lineAt(offset)}`, args });
+          addTo(calls, name, { place: `${file}:${lineAt(offset)}`, args });
           for (const previous of body[index - 1]?.ops ?? [])
             follows.set(previous, (follows.get(previous) ?? new Set<string>()).add(name));
         }
@@ -84,7 +67,6 @@ export function readUsage(api: Api, library: Library): Usage {
     calls,
     assigned,
     touched,
-    bodies: definitions(api, library),
     follows: Object.fromEntries([...follows].map(([name, next]) => [name, [...next]])),
     sketches: sketches.filter((_, index) => index % Math.ceil(sketches.length / MOST_SKETCHES) === 0),
     ...readSamples(library, texts),

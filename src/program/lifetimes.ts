@@ -2,6 +2,7 @@
 import { pointee } from './api.js';
 import { type Finishing, MEMORY, type ObjectRole, type Yield } from './contract.js';
 import type { Callable, ApiSpec } from './api-spec.js';
+import { factsOf } from './operation.js';
 import {
   type Arg,
   keyOf,
@@ -171,6 +172,7 @@ export class Lifetimes {
     }
     objects.forEach((object, index) => {
       const role = roles[index];
+      if (role?.kind === 'bytes') this.keepAlive(callable, step, index, used[0]);
       if (role?.kind !== 'object' || !object) return;
       if (role.effect === 'uses') object.calls.push(step.op);
       const isMoved = callable.params[index]?.type.cpp?.passing === 'moved';
@@ -189,6 +191,15 @@ export class Lifetimes {
         if (holder) order(holder, object);
       } else if (used[0] && role.effect === 'uses') order(used[0], object);
     });
+  }
+
+  /** A string that an earlier call gave, and that this one keeps, must outlive the object that keeps it. */
+  private keepAlive({ operation }: Callable, step: Step, index: number, subject: Tracked | undefined): void {
+    const text = this.find(step.args[index]);
+    const { effects, someEffects, keptBy = -1 } = (text && factsOf(operation)?.params[index]) ?? {};
+    if (!text || !(effects ?? someEffects)?.keeps) return;
+    const holder = this.find(step.args[keptBy]) ?? this.find(refTo({ step: step.id })) ?? subject;
+    if (holder) order(rootOf(holder), rootOf(text));
   }
 
   /** Ends the lives of the iterators and references into a container that has been changed. */

@@ -8,7 +8,6 @@ import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
 import { subjectAt, yieldClaim } from '../claims.js';
 import { withSize } from '../lengths.js';
 import * as names from '../names.js';
-import type { Usage } from '../usage.js';
 import { readReturns } from './cases.js';
 import { ConditionReader } from './conditions.js';
 import { limitsOf, nullablesOf } from './limits.js';
@@ -81,7 +80,7 @@ function withSizes(spec: ApiSpec, callable: Callable): Contract {
     );
 }
 
-function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
+function documented(spec: ApiSpec, plain: Callable): Contract {
   const own = readReturns(quotesOf(plain), spec.constants);
   // A general "functions return 1 for success" applies to those that change something and have no sentence of their own.
   const acts =
@@ -100,7 +99,7 @@ function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
     [given, holds].flatMap(partsOf).some((part) => part.kind === 'number' && part.name === 'NULL');
   const contract = {
     ...plain.contract,
-    ...(isObject ? {} : outcomeOf(plain, cases, usage.bodies.get(plain.name) ?? '')),
+    ...(isObject ? {} : outcomeOf(plain, cases)),
   };
   const callable = { ...plain, contract };
   const reader = new ConditionReader(spec, plain);
@@ -111,7 +110,7 @@ function documented(spec: ApiSpec, usage: Usage, plain: Callable): Contract {
   return withOwnership(callable, withLimits(reading, { ...contract, ensures }));
 }
 
-export function withDocumentation(guessed: ApiSpec, usage: Usage, manual: Manual): ApiSpec {
+export function withDocumentation(guessed: ApiSpec, manual: Manual): ApiSpec {
   const each = (spec: ApiSpec, change: (callable: Callable) => Contract): ApiSpec =>
     spec.with(
       Object.fromEntries(
@@ -123,5 +122,5 @@ export function withDocumentation(guessed: ApiSpec, usage: Usage, manual: Manual
   const prototypeOf = (name: string): string => (guessed.api.cpp ? name : name.replace(/\(.*/, ''));
   const spec = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(prototypeOf(name)) ?? [] }));
   const sized = each(spec, (callable) => withSizes(spec, callable));
-  return each(sized, (callable) => documented(sized, usage, callable));
+  return each(sized, (callable) => documented(sized, callable));
 }

@@ -5,6 +5,7 @@ import { binary, type Expression, literal, NIL, not, param } from '../../program
 import { isTruthType } from '../../program/failure.js';
 import type { Callable } from '../../program/api-spec.js';
 import { mentions, type ProseConcept } from '../../program/lexicon.js';
+import { factsOf } from '../../program/operation.js';
 import { RESULT } from '../../program/sequence.js';
 import * as names from '../names.js';
 import type { ReturnCase } from './cases.js';
@@ -29,8 +30,8 @@ export const isFailureCase = (each: ReturnCase): boolean =>
 const isNegative = ({ test, value }: ReturnCase): boolean =>
   value ? value.value < 0 : test.kind === 'binary' && test.operator === '<';
 
-/** How a result tells success from failure. `body` is the function's definition. */
-export function outcomeOf(callable: Callable, cases: readonly ReturnCase[], body: string): SuccessTest {
+/** How a result tells success from failure. */
+export function outcomeOf(callable: Callable, cases: readonly ReturnCase[]): SuccessTest {
   const { operation, contract, params, name } = callable;
   const type = operation.result;
   if (type.kind === 'pointer') return when(binary(result, '!=', NIL));
@@ -65,5 +66,5 @@ export function outcomeOf(callable: Callable, cases: readonly ReturnCase[], body
     type.signed &&
     contract.roles.some(({ kind }) => kind === 'output') &&
     !cases.some(({ value }) => value?.value === 0);
-  return returnsCodes || isSaid || isWriter || /\breturn\s*\(?-\s*\w/.test(body) ? when(not(NEGATIVE)) : {};
+  return returnsCodes || isSaid || isWriter || factsOf(operation)?.returns?.isNegative ? when(not(NEGATIVE)) : {};
 }

@@ -60,7 +60,7 @@ export function specOf(
   ]);
   const amended = withUserContracts(
     withConventions(
-      withDocumentation(guessContracts(withCallers(api, usage), usage, excluded), usage, readManual(api, library)),
+      withDocumentation(guessContracts(withCallers(api, usage), usage, excluded), readManual(api, library)),
     ),
     userContracts,
   );

@@ -11,7 +11,7 @@ import type { Libclang } from '../libclang.js';
 import { CheckFinder, type FoundCheck } from './checks.js';
 import { FunctionCollector } from './function-collector.js';
 import { type Getter, PreconditionWriter } from './preconditions.js';
-import { callProbe, probeName } from './probe.js';
+import { callProbe, probeName, probeParam } from './probe.js';
 import type { CallEvent, CodeTerm } from './summary.js';
 import { UnionReader } from './tagged-unions.js';
 import { unitsToRead } from './units.js';
@@ -61,10 +61,17 @@ class FactWriter {
     return fields.length > 0 && fields.every(({ name }) => stored.some((place) => isWhole(place) || isIn(name, place)));
   }
 
-  private checksOf({ params }: Operation, found: readonly FoundCheck[]): ParamCheck[][] {
+  private checksOf(operation: Operation, found: readonly FoundCheck[]): ParamCheck[][] {
+    const { params } = operation;
     const writer = new PreconditionWriter(this.api, this.collector.functions, this.getters, params);
     const written = (check: FoundCheck): ParamCheck => {
-      const { kind, of, bounds, text, file, line } = check;
+      const { kind, of, bounds } = check;
+      // The checks of a macro that is part of the API stand in the probe.
+      const text = params.reduce(
+        (said, { name }, at) => said.replace(new RegExp(`\\b${probeParam(at)}\\b`, 'g'), name),
+        check.text,
+      );
+      const { file, line } = text !== check.text && operation.kind === 'call' ? operation.source : check;
       const precondition = kind === 'assertion' ? writer.write(check, found.slice(0, found.indexOf(check))) : undefined;
       return { kind, of, bounds, text, file, line, precondition };
     };

@@ -22,8 +22,8 @@ export interface FoundCheck extends TestedParam, Pick<ParamCheck, 'kind' | 'file
   readonly path: readonly PathCondition[];
 }
 
-/** How far parameters are followed: in levels of calls, and in bodies for one function of the API. */
-const MOST = { levels: 5, bodies: 200 };
+/** How far parameters are followed: in levels of calls, and in branches and calls for one function of the API. */
+const MOST = { levels: 5, events: 4000 };
 
 /** Functions of the C library that set all that their first argument points to. */
 const OVERWRITES = /^(__builtin_)?(mem(set|cpy|move)|bzero)$/;
@@ -44,23 +44,32 @@ function substituted(term: CodeTerm, args: readonly CodeTerm[], isLate: boolean 
 }
 
 export class CheckFinder {
+  private readonly results = new Map<string, CodeTerm>();
   private readonly endings = new Map<string, 'stops' | 'leaves' | undefined>();
 
   constructor(private readonly functions: KnownFunctions) {}
 
   /** Replaces each call of a function that only returns a value with that value. */
-  expanded(term: CodeTerm, levels = MOST.levels): CodeTerm {
+  expanded(term: CodeTerm): CodeTerm {
     return limited(
       mapTerm(term, (part) => {
         const callee = part.kind === 'call' ? this.functions.get(part.key) : undefined;
         if (part.kind !== 'call' || !callee) return part;
         // What a function makes of several arguments, or one of the library's makes of any, tests none of them.
         if (!callee.isOwn) return part.parts.length === 1 ? part : UNKNOWN;
-        const result = levels > 0 ? callee.body?.result : undefined;
-        const value = result ? substituted(this.expanded(result, levels - 1), part.parts, part.isLate) : UNKNOWN;
+        const value = substituted(this.resultOf(part.key), part.parts, part.isLate);
         return value.kind === 'unknown' && part.parts.length === 1 ? part : value;
       }),
     );
+  }
+
+  /** A function that comes round to itself has none. */
+  private resultOf(key: string): CodeTerm {
+    if (!this.results.has(key)) {
+      this.results.set(key, UNKNOWN);
+      this.results.set(key, this.expanded(this.functions.get(key)?.body?.result ?? UNKNOWN));
+    }
+    return this.results.get(key) ?? UNKNOWN;
   }
 
   /** How a call ends that never returns: it `stops` the program, or `leaves` for a handler of errors. */
@@ -115,21 +124,23 @@ export class CheckFinder {
     const stored: CodeTerm[] = [];
     const found: FoundCheck[] = [];
     const visited = new Set<string>();
+    let events = 0;
     const visit = (
       callee: string,
       args: readonly CodeTerm[],
-      outer: readonly PathCondition[],
+      outer: () => PathCondition[],
       isLate: boolean,
       level: number,
     ): void => {
       const { body } = this.functions.get(callee) ?? {};
       const mark = JSON.stringify([callee, args]);
-      // The nearest bodies are read whatever the deeper ones have used up.
-      if (!body || level > MOST.levels || visited.has(mark) || (visited.size > MOST.bodies && level > 2)) return;
+      // The function's own body is read whatever its callees have used up.
+      if (!body || level > MOST.levels || visited.has(mark) || (events > MOST.events && level > 1)) return;
+      events += body.events.length;
       visited.add(mark);
       const seen = (term: CodeTerm): CodeTerm => substituted(this.expanded(term), args, isLate);
       const pathTo = (path: readonly PathCondition[]): PathCondition[] => [
-        ...outer,
+        ...outer(),
         ...path.map((each) => ({ ...each, holds: seen(each.holds) })),
       ];
       for (const place of body.stored) stored.push(seen(place));
@@ -142,14 +153,14 @@ export class CheckFinder {
         else if (this.functions.get(event.key)?.body) {
           const passed = event.args.map(seen);
           if (passed.flatMap(paramsIn).length > 0)
-            visit(event.key, passed, pathTo(event.path), isLate || event.isLate, level + 1);
+            visit(event.key, passed, () => pathTo(event.path), isLate || event.isLate, level + 1);
         }
       }
     };
     visit(
       key,
       params.map((_, index) => ({ kind: 'param', index })),
-      [],
+      () => [],
       false,
       0,
     );

@@ -3,7 +3,7 @@ import { withRunner } from '../../../src/exec/harness/runner.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { printExpression } from '../../../src/program/expression.js';
 import { withCleanup } from '../../../src/program/lifetimes.js';
-import { refTo } from '../../../src/program/sequence.js';
+import { NULL, number, refTo } from '../../../src/program/sequence.js';
 import { draftTests } from '../../../src/suite/assert/draft.js';
 import { folderWith, progress } from '../../support/projects.js';
 
@@ -42,6 +42,8 @@ typedef enum { MARK_NONE, MARK_COLOUR, MARK_SPOT, MARK_WEIGHT } mark_kind;
 typedef struct { mark_kind kind; union { int rgb; struct { short x, y; } at; double weight; const char *spare; } u; } mark;
 int shelf_mark(const char *text, mark *out);
 int shelf_slot(int slot);
+char *shelf_new_label(void);
+#define shelf_back(s, at) ((at) < 0 ? 0 : shelf_get((s), (at)))
 #define shelf_front(at, s) shelf_get((s), (at))
 `;
 
@@ -139,6 +141,7 @@ int shelf_mark(const char *text, mark *out) {
   out->u.weight = 0.5;
   return 0;
 }
+char *shelf_new_label(void) { return calloc(1, 1); }
 int shelf_slot(int slot) { EXPECT(slot < 3); return PRICES[slot]; }
 `;
 
@@ -258,6 +261,7 @@ describe('a C library', () => {
   ])('checks: %s', (_, name, index, checks) => expect(checksOf(name, index)).toEqual(checks));
 
   test('a check has its text and place', () => {
+    expect(factsOf('shelf_back', 1).checks[0]).toMatchObject({ text: 'shelf_back(s, at)', file: 'include/shelf.h' });
     expect(factsOf('shelf_split', 1).checks[0]).toMatchObject({ text: 'parts > 0', file: 'src/shelf.c', line: 57 });
     expect(factsOf('shelf_tilt', 0).checks[0]).toMatchObject({ text: 'angle <= 90', file: 'src/inner.c', line: 9 });
   });
@@ -346,6 +350,16 @@ describe('a C library', () => {
     test('takes what is only read for an input, and what is only written for an output', () => {
       expect(contractOf('shelf_weigh').roles[0]).toMatchObject({ kind: 'bytes', style: 'data' });
       expect(contractOf('shelf_stamp').roles[1].kind).toBe('output');
+    });
+
+    test('frees a string only after the object that keeps it', () => {
+      const [shelf, label] = [refTo({ step: 0 }), refTo({ step: 1 })];
+      const { cleanup } = withCleanup(spec, [
+        { id: 0, op: 'shelf_new', args: [number(1)] },
+        { id: 1, op: 'shelf_new_label', args: [] },
+        { id: 2, op: 'shelf_label', args: [shelf, label, NULL] },
+      ]);
+      expect(cleanup.map(({ args }) => args[0])).toEqual([shelf, label]);
     });
 
     test('sets no field of a struct that is only written', () => {

@@ -238,7 +238,7 @@ describe('contracts from documentation', () => {
     const [root, api] = [folderWith(FILES), apiOf(FILES['box.h'])];
     const library = { root, files: Object.keys(FILES), headers: [{ file: join(root, 'box.h') }], units: [] };
     const usage = readUsage(api, library);
-    spec = withDocumentation(guessContracts(api, usage, new Map()), usage, readManual(api, library));
+    spec = withDocumentation(guessContracts(api, usage, new Map()), readManual(api, library));
   });
   const promises = (name) => spec.get(name).contract.ensures.filter(({ topic }) => topic !== 'const');
   const read = (name) => {
