@@ -95,9 +95,7 @@ function nullSign(scene: Scene): Sign | undefined {
   if (!given) return undefined;
   const { name, params, contract } = given.callable;
   const subject = params[given.index]?.name;
-  const isSeen = contract.evidence.some(
-    (each) => each.subject === subject && each.topic === 'null' && ['code', 'experiment'].includes(each.source),
-  );
+  const isSeen = contract.evidence.some((each) => each.subject === subject && each.topic === 'null crash');
   return isSeen
     ? sign('null-checked-elsewhere', `only a check on another path suggests that ${subject} of ${name} may be NULL`)
     : sign('null-allowed', `${subject} of ${name} is allowed to be NULL`);
