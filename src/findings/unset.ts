@@ -4,16 +4,17 @@ import { dependenceOfLast, unsetBy } from '../program/fresh-memory.js';
 import { mentions } from '../program/lexicon.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
 import type { Violation } from '../search/oracles/violation-log.js';
-import type { Assessment } from './assess.js';
-import { familyOf, sequenceTest } from './finding.js';
-import { shrunk, type TriageContext } from './reduce.js';
-import { sign, weigh } from './weigh.js';
+import { type Defect, familyOf, sequenceTest } from './finding.js';
+import { type Reproducer, shrunk, type TriageContext } from './reduce.js';
+import { sign, type Weighing, weigh } from './weigh.js';
+
+type UnsetDefect = Defect & Weighing & { readonly topic: string; readonly reproducer: Reproducer };
 
 /** An attempt takes several runs, so shrinking gets this many times fewer. */
 const ATTEMPT_COST = 3;
 const PLACES = { fields: 'a field of its object', heap: 'memory that it allocated', stack: 'a local variable' };
 
-export async function unsetDefect(context: TriageContext, violation: Violation): Promise<Assessment | undefined> {
+export async function unsetDefect(context: TriageContext, violation: Violation): Promise<UnsetDefect | undefined> {
   const [spec, run] = [context.oracles.intended, context.trace.bind(context)];
   const reproducer = await shrunk({ ...context, effort: context.effort / ATTEMPT_COST }, violation, async (steps) => {
     const found = await dependenceOfLast(spec, run, steps);
