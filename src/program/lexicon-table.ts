@@ -291,6 +291,8 @@ export const PROSE_WORDS = {
   longest: 'bytes, characters, chars, long, longer, length',
   leavesWithCaller:
     '=copied, =copies, a copy, caller keeps, caller retains, caller still owns, not take ownership, not take over, remains the caller, stays the caller',
+  handling:
+    '=copied, =duplicated, =stored, =owned, =returned, =used, =allowed, =accepted, =rejected, =refused, =unchanged',
   loss: 'clamp, saturate, lossy, lose, lost, loss, truncate, =rounded, =rounds, =rounding, approximate, =precision, significant digits, significant figures, decimal places, drop, discard, not preserve, not be preserved, not kept, not be kept, not retain, not stored, not saved, not round trip, normalize, normalise, canonical, modulo, =wrap, =wraps, low ... bits, lowest ... bits, =masked, quantize, quantise, nearest, =capped, silently, only the first, only the low, cut short, cut off, cut to, cut at, =reduced',
   lossless: 'equal, identical, exactly, lossless, inverse, the same value, the same object',
   merging:

@@ -1,11 +1,12 @@
 // How far the docs let a value that is stored differ from the one that was given.
 import { ConditionReader } from '../contracts/docs/conditions.js';
 import { quotesOf } from '../contracts/docs/phrases.js';
+import { cite } from '../contracts/docs/quotes.js';
 import type { Quote } from '../program/contract.js';
 import { type Expression, literal } from '../program/expression.js';
 import type { Callable } from '../program/api-spec.js';
 import { affirms, mentions, speaksOf } from '../program/lexicon.js';
-import { caveatAbout, type Support, unless } from './relation.js';
+import { caveatAbout, doubted, type Support, unless } from './relation.js';
 import type { ApiTraits } from './traits.js';
 
 /** What may be expected of a value that a setter stored. */
@@ -17,6 +18,7 @@ export interface Storage {
   readonly isNothingSpecial: boolean;
 }
 
+const PASSIVE = /\b(is|are|gets?|will be) \w+ed\b/;
 const NOTHING =
   /(\b(0|zero|NULL|empty( string)?)|"")( or \S+( \S+)?)?,? (means|selects|removes|clears|gives|restores|resets|disables|for|is treated|uses)\b|\b(or|if|when) (""|empty|0|NULL)\b/i;
 
@@ -48,5 +50,16 @@ export function storageOf(traits: ApiTraits, setter: Callable, getter: Callable,
     caveatAbout({ ...setter, contract: { ...setter.contract, docs } }, [name], 'loss', 'adjustment') ??
     caveatAbout(getter, [name], 'loss', 'derived') ??
     docs.find(({ scope }) => scope === 'general');
-  return { support: unless(support, caveat), range: kept, isNothingSpecial: said.some(isSpecial) };
+  // No list of words has all that a setter may do to a value, so any sentence in the passive may be about that.
+  const unread = docs.find(
+    ({ text, about, scope }) =>
+      scope === 'own' &&
+      about !== 'result' &&
+      PASSIVE.test(text) &&
+      !mentions('handling', text) &&
+      !mentions('releasing', text),
+  );
+  const hedged =
+    unread && traits.does(setter, 'sets') ? doubted(support, `the docs also say ${cite(unread)}`) : support;
+  return { support: unless(caveat ? support : hedged, caveat), range: kept, isNothingSpecial: said.some(isSpecial) };
 }
