@@ -10,12 +10,20 @@ import { type OracleTally, siteKey, type Violation } from '../search/oracles/vio
 import type { SearchResult } from '../search/result.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
-import { asSentence, evidenceFor, howOften } from './relation-status.js';
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
 import { callbackSign, faultSigns, sharedLife } from './signs/fault.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
-import { inexactSign, limitSign, promiseSigns, relationSigns, sourceOfPromise } from './signs/rule.js';
+import {
+  asSentence,
+  evidenceFor,
+  howOften,
+  inexactSign,
+  limitSign,
+  promiseSigns,
+  relationSigns,
+  sourceOfPromise,
+} from './signs/rule.js';
 import type { Scene } from './signs/scene.js';
 import { unsetDefect } from './unset.js';
 import { type Weighing, weigh } from './weigh.js';

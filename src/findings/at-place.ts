@@ -1,13 +1,15 @@
 // Triage for `witness --at`: of all that a search broke, what best fits the place that the report names.
-import { firstOfEach } from '../program/lists.js';
-import { weightOf } from '../program/sequence.js';
+import { replaceArg } from '../program/edit.js';
+import { NULL, weightOf } from '../program/sequence.js';
 import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
+import type { Corpus } from '../search/corpus.js';
+import { OutcomeChecker } from '../search/oracles/outcome-checker.js';
 import type { Violation } from '../search/oracles/violation-log.js';
-import { assess, type Assessment } from './assess.js';
-import { confirm } from './confirm.js';
-import { type Finding, idOf, isBadEnding } from './finding.js';
+import type { Assessment } from './assess.js';
+import { type Finding, isBadEnding } from './finding.js';
 import type { TriageContext } from './reduce.js';
-import type { TriageRequest } from './triage.js';
+import { triage, type TriageRequest } from './triage.js';
+import { LISTING, sign, withSigns } from './weigh.js';
 
 export interface ReportedPlace {
   /** An aim at the named place, and at nothing else that the report leads to. */
@@ -16,88 +18,67 @@ export interface ReportedPlace {
   readonly spans: readonly { readonly file: string; readonly first: number; readonly last: number }[];
   /** Whether the report speaks of a crash. */
   readonly isCrash: boolean;
-  /** Crashes of calls that ran the place until they were passed a null. */
-  readonly nulls: readonly Violation[];
+  /** If it also speaks of a null: the sequences in which to pass one. The context's spec must allow the nulls. */
+  readonly nullsIn?: Corpus;
 }
 
-interface NearDefect {
-  readonly defect: Assessment;
-  readonly nearness: number;
-  readonly isFromNull: boolean;
+/** Sequences in which each parameter is tried as a null. */
+const MOST_TRIED = 6;
+
+/** Passes nulls in the lightest sequences that reach the aim. A search does not, once an experiment has crashed on one. */
+async function nullCrashes(context: TriageContext, { entries }: Corpus, aim: Aim): Promise<Violation[]> {
+  const [{ spec }, checker] = [context.oracles, new OutcomeChecker(context.oracles)];
+  const near = entries
+    .filter(({ features }) => nearnessOf(aim, features) >= NEARNESS.function)
+    .map(({ sequence }) => sequence)
+    .sort((a, b) => weightOf(a) - weightOf(b));
+  for (const name of aim.favourites)
+    for (const position of spec.find(name)?.contract.nullable ?? []) {
+      const sequences = near.flatMap(({ steps }) => {
+        const at = steps.findLastIndex(({ op }) => op === name);
+        const call = steps[at];
+        return call ? { steps: [...steps.slice(0, at), replaceArg(spec, call, position, NULL)], cleanup: [] } : [];
+      });
+      for (const sequence of sequences.slice(0, MOST_TRIED)) {
+        const traced = await context.trace(sequence);
+        if (traced.ending === 'crash') checker.checkEnding(sequence, traced);
+      }
+    }
+  return checker.violationLog.groups().flat();
 }
 
-/** How many violations of one key are assessed, and how many witnesses of one kind are built. */
-const MOST = { violations: 5, built: 4 };
-const BASES = ['declared', 'stated', 'law', 'implied'];
-
-/** The defects among one key's violations whose calls run the reported function. */
-async function nearest(
-  context: TriageContext,
-  request: TriageRequest,
-  { aim, nulls }: ReportedPlace,
-  violations: readonly Violation[],
-): Promise<NearDefect[]> {
-  const found: NearDefect[] = [];
-  for (const violation of violations.slice(0, MOST.violations)) {
-    const defect = await assess(context, violation, request);
-    if (!defect || request.retired.has(idOf(defect.family))) continue;
-    if (defect.doubt && (defect.kind === 'leak' || defect.kind === 'hang')) break;
-    const { features } = await context.trace(defect.reproducer.sequence);
-    // A run that was cut short has no edges. The stack of a crash is looked at later.
-    const isCut = defect.kind === 'crash' || defect.kind === 'hang';
-    const nearness = isCut ? NEARNESS.function : nearnessOf(aim, features);
-    if (nearness >= NEARNESS.function) found.push({ defect, nearness, isFromNull: nulls.includes(violation) });
-    if (nearness === NEARNESS.line && !defect.doubt) break;
-  }
-  return found;
-}
-
-/** A key to sort by: the lower the better, and an earlier number counts for more than all later ones. */
-function rankOf(
-  { isCrash, aim }: ReportedPlace,
-  { defect: { kind, doubt, rule, test, functions }, nearness }: NearDefect,
-): number[] {
-  return [
-    kind === 'crash' ? (isCrash ? 0 : 2) : isBadEnding(kind) ? 3 : 1,
-    kind === 'crash' ? aim.entries.indexOf(functions[0] ?? '') : 0,
-    Number(doubt !== undefined),
-    Number(rule?.support.doubt !== undefined),
-    -nearness,
-    BASES.indexOf(rule?.support.basis ?? 'stated'),
-    weightOf(test.sequence),
-  ];
-}
-
-/** Confirms defects, the best first, and stops at the first that leaves no doubt. */
+/** What runs the place, with the report as one more sign. The best fit comes first. */
 export async function triageAt(
   context: TriageContext,
   request: TriageRequest,
-  place: ReportedPlace,
+  { aim, spans, isCrash, nullsIn }: ReportedPlace,
 ): Promise<Finding[]> {
-  const leadsThere = ({ kind, key }: Violation): boolean =>
-    kind === 'contract' || kind === 'relation' || place.aim.entries.includes(key);
-  const groups = [...place.nulls.map((each) => [each]), ...request.violationLog.groups()].map((violations) =>
-    violations.filter(leadsThere),
+  const nulls = nullsIn ? await nullCrashes(context, nullsIn, aim) : [];
+  const violations = [...nulls, ...request.violationLog.groups().flat()].filter(
+    ({ kind, key }) => !isBadEnding(kind) || aim.entries.includes(key),
   );
-  const ranked = (await Promise.all(groups.map((violations) => nearest(context, request, place, violations))))
-    .flat()
-    .map((near) => ({ ...near, rank: rankOf(place, near) }))
-    .sort((a, b) => a.rank.map((each, index) => each - (b.rank[index] ?? 0)).find(Boolean) ?? 0);
-  const isThere = ({ file, line }: NonNullable<Finding['stack']>[number]): boolean =>
-    place.spans.some((span) => span.file === file && span.first <= line && line <= span.last);
-  const [confirmed, built] = [[] as Finding[], [] as Finding['kind'][]];
-  for (const [index, { defect, isFromNull }] of firstOfEach(ranked, (each) => each.defect.test.id).entries()) {
-    // The report itself says that a crash at its place is a fault.
-    const isBacked = defect.kind === 'crash' && place.isCrash;
-    const spent = built.filter((kind) => kind === defect.kind).length;
-    if (spent >= MOST.built || (defect.doubt && !isBacked && confirmed.length > 0)) continue;
-    built.push(defect.kind);
-    const found = await confirm(context.oracles.intended, request, defect, `witness_${index}`);
-    const isElsewhere = found?.kind === 'crash' && !found.stack?.some(isThere);
-    if (!found || (isElsewhere && !isFromNull) || request.retired.has(found.id)) continue;
-    const doubt = isElsewhere ? 'the crash is not in the reported function' : isBacked ? undefined : found.doubt;
-    confirmed.push({ ...found, doubt });
-    if (!doubt) break;
-  }
-  return confirmed;
+  const review = async (defect: Assessment): Promise<Assessment | undefined> => {
+    // A run that was cut short has no edges. The stack of a crash is known once it is confirmed.
+    if (defect.kind === 'crash')
+      return withSigns(defect, isCrash && sign('reported-crash', 'the report names a crash at this place'));
+    if (defect.doubt && isBadEnding(defect.kind)) return undefined;
+    if (defect.kind === 'hang') return defect;
+    const nearness = nearnessOf(aim, (await context.trace(defect.reproducer.sequence)).features);
+    const line = nearness === NEARNESS.line && sign('reported-line', 'it runs the place that the report names');
+    return nearness >= NEARNESS.function ? withSigns(defect, line) : undefined;
+  };
+  const listing = { ...LISTING, least: 0 };
+  const { findings, doubtful } = await triage(context, { ...request, known: new Set(), violations, review, listing });
+  const placed = [...findings, ...doubtful].flatMap((found): Finding[] => {
+    const isThere = found.stack?.some(({ file, line }) =>
+      spans.some((span) => span.file === file && span.first <= line && line <= span.last),
+    );
+    if (found.kind !== 'crash' || isThere) return [found];
+    const isFromNull = nulls.length > 0 && found.steps?.at(-1)?.args.some(({ kind }) => kind === 'null');
+    const own = { ...found, signs: found.signs?.filter(({ name }) => name !== 'reported-crash') };
+    return isFromNull ? [withSigns(own, sign('reported-elsewhere', 'the crash is not in the reported function'))] : [];
+  });
+  const fit = ({ kind, confidence = 0 }: Finding): number =>
+    Number(isCrash ? kind === 'crash' : !isBadEnding(kind)) + confidence;
+  return placed.sort((a, b) => fit(b) - fit(a));
 }

@@ -10,7 +10,7 @@ import type { SequenceTest } from '../program/test-case.js';
 import { type Defect, familyOf, type Finding, idOf, isBadEnding } from './finding.js';
 import { reproduce, type Witness, type WitnessSites } from './run-witness.js';
 import { headingFor, type WitnessPurpose } from './text.js';
-import { sign, weigh } from './weigh.js';
+import { sign, withSigns } from './weigh.js';
 import type { WitnessFailure } from './witness-outcome.js';
 
 /** The harness gives up after milliseconds of work. A witness waits this long before it calls that a hang. */
@@ -54,8 +54,7 @@ function withStack(spec: ApiSpec, defect: Defect, failure: Extract<WitnessFailur
   const [inner] = failure.stack.functions;
   if (failure.isDeliberate && brokenStandardCheck(failure.report) === undefined) return defect;
   if (inner) return { ...defect, family: familyOf(spec, defect.kind, [inner]) };
-  const outside = sign('outside-library', 'the fault is not inside the library');
-  return { ...defect, ...weigh(defect.kind, [...(defect.signs ?? []), outside]) };
+  return withSigns(defect, sign('outside-library', 'the fault is not inside the library'));
 }
 
 export interface Confirming {

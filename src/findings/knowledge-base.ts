@@ -9,7 +9,7 @@ import type { ApiSpec, Callable } from '../program/api-spec.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText, promiseKey } from '../search/oracles/oracle-set.js';
 import type { ViolationLog } from '../search/oracles/violation-log.js';
-import { evidenceFor, howOften, relationStatus } from './relation-status.js';
+import { evidenceFor, howOften, relationStatus } from './signs/rule.js';
 
 export interface KnowledgeEntry {
   /** `use` is how to call the function, which has no syntax of its own. */

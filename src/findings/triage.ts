@@ -12,7 +12,7 @@ import { type Finding, idOf, isBadEnding } from './finding.js';
 import { type ConfirmedGroup, groupByCause, isBrokenIn, mergeByCause } from './group.js';
 import type { TriageContext } from './reduce.js';
 import { relationSigns } from './signs/rule.js';
-import { LEAST, type Standing, standingsOf, type Weighing, weigh } from './weigh.js';
+import { LISTING, type Standing, standingsOf, type Weighing, weigh } from './weigh.js';
 
 /** A confirmed violation as data, from which it can be weighed again. Those with one cause share a `group`. */
 export type Judged = Finding & Weighing & { readonly group: number; readonly standing: Standing };
@@ -24,6 +24,11 @@ export interface TriageRequest extends Confirming {
   readonly retired: ReadonlySet<string>;
   /** The ids of the rules that a known fault was breaking when the user marked it. */
   readonly known: ReadonlySet<string>;
+  /** Those to look into, if not all of the log's. */
+  readonly violations?: readonly Violation[];
+  /** Adds the signs that only the command knows of, or gives undefined for a defect that does not concern it. */
+  readonly review?: (defect: Assessment) => Promise<Assessment | undefined> | Assessment | undefined;
+  readonly listing?: typeof LISTING;
   /** Gets every violation that can be confirmed, also those that are dropped. That takes longer. */
   readonly onJudged?: (judged: readonly Judged[]) => void;
 }
@@ -42,8 +47,8 @@ export const EFFORT = { usual: 300, hurried: 40 };
 const MOST_TRIED = 3;
 /** Each crash costs a process, so only this many places of bad endings are looked into. */
 const MOST_BAD_ENDINGS = 80;
-/** Of the defects that are no findings, the likeliest few get a witness. Each hang takes seconds to confirm. */
-const MOST_DOUBTED = { all: 10, hangs: 2 };
+/** Each hang takes seconds to confirm, so only this many doubtful ones get a witness. */
+const MOST_DOUBTED_HANGS = 2;
 
 export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {
   const batcher = new Batcher(runner, oracles.intended);
@@ -51,14 +56,14 @@ export function openTriageContext(oracles: OracleSet, runner: Runner, effort: nu
 }
 
 /** The violations of each rule, and of each place that crashes, from as many functions as lead there. */
-function worthAssessing({ oracles }: TriageContext, { violationLog, onJudged }: TriageRequest): Violation[][] {
-  const all = violationLog.groups().flat();
+function worthAssessing({ oracles }: TriageContext, request: TriageRequest): Violation[][] {
+  const { violationLog, violations = violationLog.groups().flat(), listing = LISTING, onJudged } = request;
   const isHopeful = ({ kind, key }: Violation): boolean => {
     const rule = kind === 'relation' && !onJudged ? oracles.rules.find((each) => each.key === key) : undefined;
-    return !rule || weigh(kind, relationSigns(rule, violationLog.tally(key))).confidence >= LEAST.doubtful;
+    return !rule || weigh(kind, relationSigns(rule, violationLog.tally(key))).confidence >= listing.least;
   };
   const placeOf = ({ kind, key, label }: Violation): string => `${kind} ${kind === 'crash' ? label : key}`;
-  const groups = [...groupBy(all.filter(isHopeful), placeOf).values()];
+  const groups = [...groupBy(violations.filter(isHopeful), placeOf).values()];
   const badEndings = groups
     .filter(([{ kind }]) => isBadEnding(kind))
     .map((group) => group.sort(lighter))
@@ -76,9 +81,10 @@ async function likeliest(
 ): Promise<Assessment[]> {
   let best: Assessment | undefined;
   for (const violation of violations.slice(0, MOST_TRIED)) {
-    const defect = await assess(context, violation, request);
+    const assessed = await assess(context, violation, request);
+    const defect = assessed && request.review ? await request.review(assessed) : assessed;
     if (defect && defect.confidence > (best?.confidence ?? 0)) best = defect;
-    if (best && (!best.doubt || best.rule?.support.doubt || (best.rule && best.confidence < LEAST.doubtful))) break;
+    if (best && (!best.doubt || best.rule?.support.doubt || (best.rule && best.confidence < LISTING.least))) break;
   }
   return best ? [best] : [];
 }
@@ -99,14 +105,15 @@ function knownAmong(
 }
 
 /** The likeliest defects that are no findings, and that none in the same function explains. */
-function worthListing(doubted: readonly Assessment[], sure: readonly Assessment[]): Assessment[] {
+function worthListing(doubted: readonly Assessment[], sure: readonly Assessment[], listing = LISTING): Assessment[] {
   const isExplained = ({ kind, functions }: Assessment): boolean =>
     !isBadEnding(kind) && sure.some((each) => !isBadEnding(each.kind) && each.functions[0] === functions[0]);
   const ranked = doubted
-    .filter((each) => each.confidence >= LEAST.doubtful && !isExplained(each))
+    .filter((each) => each.confidence >= listing.least && !isExplained(each))
     .sort((a, b) => b.confidence - a.confidence);
-  const spare = ranked.filter(({ kind }) => kind === 'hang').slice(MOST_DOUBTED.hangs);
-  return ranked.filter((each) => !spare.includes(each)).slice(0, MOST_DOUBTED.all);
+  const spare = ranked.filter(({ kind }) => kind === 'hang').slice(MOST_DOUBTED_HANGS);
+  // Some will be merged, and some not confirmed.
+  return ranked.filter((each) => !spare.includes(each)).slice(0, 2 * listing.most);
 }
 
 /** Gives each group the first of its defects whose witness fails. */
@@ -136,7 +143,7 @@ export async function triage(context: TriageContext, request: TriageRequest): Pr
     sure.filter(({ kind }) => kind !== 'crash'),
     request.known,
   );
-  const lists = [sure.filter((each) => !known.includes(each)), known, worthListing(doubted, sure)];
+  const lists = [sure.filter((each) => !known.includes(each)), known, worthListing(doubted, sure, request.listing)];
   const groups = (await Promise.all(lists.map((list) => groupByCause(context, list)))).flat();
   const isKnown = ({ finding, defects: own }: ConfirmedGroup): boolean =>
     request.known.has(finding.id) || own.some((each) => known.includes(each));
@@ -145,7 +152,8 @@ export async function triage(context: TriageContext, request: TriageRequest): Pr
     mergeByCause(confirmed.filter(isKnown)),
     mergeByCause(confirmed.filter((each) => !isKnown(each))),
   ];
-  const standings = standingsOf(fresh.map(({ finding: { confidence } }, group) => ({ confidence, group })));
+  const heads = fresh.map(({ finding: { confidence } }, group) => ({ confidence, group }));
+  const standings = standingsOf(heads, request.listing);
   const having = (standing: Standing): ConfirmedGroup[] => fresh.filter((_, index) => standings[index] === standing);
 
   if (request.onJudged) {

@@ -1,5 +1,6 @@
 // The one place that turns the signs of a violation into a confidence, and that into a standing.
 import { firstOfEach, groupBy, sumOf } from '../program/lists.js';
+import { MOST_DOUBTFUL } from '../store/finding-record.js';
 import { WEIGHTS } from './weights.js';
 
 export type SignName = keyof typeof WEIGHTS;
@@ -34,7 +35,9 @@ export type Standing = 'finding' | 'doubtful' | 'dropped';
 
 /** The least confidence of a finding, and of an entry in the doubtful list. */
 export const LEAST = { finding: 0.7, doubtful: 0.3 };
-const MOST = { doubtful: 5, reasons: 3 };
+/** Which of the violations that are no findings are listed: the `most` likeliest, down to a confidence of `least`. */
+export const LISTING = { least: LEAST.doubtful, most: MOST_DOUBTFUL };
+const MOST_REASONS = 3;
 
 export const sign = (name: SignName, text: string): Sign => ({ name, text });
 
@@ -59,17 +62,25 @@ export function weigh(kind: string, given: Signs): Weighing {
   return {
     signs,
     confidence,
-    reasons: reasons.slice(0, MOST.reasons),
+    reasons: reasons.slice(0, MOST_REASONS),
     doubt: confidence < LEAST.finding ? doubt : undefined,
   };
 }
 
+/** Weighs a defect again, with more signs. */
+export function withSigns<T extends { kind: string; signs?: Signs }>(defect: T, ...more: Signs): T & Weighing {
+  return { ...defect, ...weigh(defect.kind, [...(defect.signs ?? []), ...more]) };
+}
+
 /** Violations with one cause share a `group`, and stand as the likeliest of them does. */
-export function standingsOf(judged: readonly { readonly confidence: number; readonly group: number }[]): Standing[] {
+export function standingsOf(
+  judged: readonly { readonly confidence: number; readonly group: number }[],
+  { least, most } = LISTING,
+): Standing[] {
   const likeliest = judged.toSorted((a, b) => b.confidence - a.confidence);
   const heads = [...groupBy(likeliest, ({ group }) => group).values()].map(([head]) => head);
   const sure = heads.filter(({ confidence }) => confidence >= LEAST.finding);
-  const listed = heads.filter(({ confidence }) => confidence >= LEAST.doubtful).slice(0, sure.length + MOST.doubtful);
+  const listed = heads.filter(({ confidence }) => confidence >= least).slice(0, sure.length + most);
   return judged.map(({ group }) => {
     const head = listed.find((each) => each.group === group);
     return head ? (sure.includes(head) ? 'finding' : 'doubtful') : 'dropped';

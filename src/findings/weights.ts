@@ -110,4 +110,10 @@ export const WEIGHTS = {
   'small-limit': -2,
   'special-value': -1,
   'unquoted-claim': -2.7,
+
+  // What the command knows: the place that a report names, or that `unit` tests code inside a project.
+  'reported-crash': 10,
+  'reported-line': 0.3,
+  'reported-elsewhere': -7,
+  'inside-project': -4.5,
 } as const;

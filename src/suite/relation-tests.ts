@@ -1,6 +1,6 @@
 // Tests of the relations that the search confirmed and could not break: one for each, and more where they check other code.
 import type { Hints } from '../contracts/usage.js';
-import { relationStatus } from '../findings/relation-status.js';
+import { relationStatus } from '../findings/signs/rule.js';
 import { contentId } from '../program/content-id.js';
 import { refsIn } from '../program/expression.js';
 import { withCleanup } from '../program/lifetimes.js';

@@ -1,36 +1,38 @@
 // Faults of the newer version that no comparison of values shows. They are triaged as a run's findings are.
-import { type Finding, idOf, isBadEnding } from '../finding.js';
+import type { Assessment } from '../assess.js';
+import { endingKey, type Finding, idOf, isBadEnding } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
-import { runWitness, type WitnessSites } from '../run-witness.js';
-import { triage } from '../triage.js';
+import { runWitness } from '../run-witness.js';
+import { triage, type Triaged, type TriageRequest } from '../triage.js';
 import { knownIds, retiredIds, type UserVerdicts } from '../verdicts.js';
 import { isFailure } from '../witness-outcome.js';
 import { extensionOf } from '../../program/language.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import { type Violation, ViolationLog } from '../../search/oracles/violation-log.js';
+import { irregularity } from '../../search/oracles/irregular.js';
+import type { Violation } from '../../search/oracles/violation-log.js';
 import type { SearchResult } from '../../search/result.js';
 import type { DifferenceFinding } from './result.js';
 import type { VersionSites } from './witness.js';
 
-/** Where the newer version's faults are confirmed. The files of both builds go in one folder. */
-export const sitesOfNewer = ({ failing, plain }: Required<VersionSites>): WitnessSites => ({
-  sanitized: failing,
-  optimized: { ...plain, folder: failing.folder },
-});
+interface NewerSearch {
+  readonly searched: SearchResult;
+  readonly sites: Required<VersionSites>;
+  readonly verdicts: UserVerdicts;
+}
 
-/** Triages only these of a search's violations, and gives the findings that are neither doubtful nor known. */
-export async function findingsAmong(
+/** A new function is under review, so more is listed of it than a run would list. */
+const UNDER_REVIEW = { least: 0.15, most: 40 };
+
+/** What the user has called wrong counts as known, so that it still explains why a function never returned. */
+export function triageNewer(
   context: TriageContext,
-  { violationLog: whole, endings }: Pick<SearchResult, 'violationLog' | 'endings'>,
-  violations: readonly Violation[],
-  sites: WitnessSites,
-  verdicts: UserVerdicts,
-): Promise<readonly Finding[]> {
-  if (violations.length === 0) return [];
-  const violationLog = new ViolationLog();
-  violationLog.merge({ tallies: whole.tallies, violations });
-  const [retired, known] = [retiredIds(verdicts), new Set(knownIds(verdicts))];
-  return (await triage(context, { violationLog, endings, sites, retired, known, purpose: 'new fault' })).findings;
+  { searched, sites: { failing, plain }, verdicts }: NewerSearch,
+  chosen: Partial<TriageRequest>,
+): Promise<Triaged> {
+  // The files of both builds go in one folder.
+  const sites = { sanitized: failing, optimized: { ...plain, folder: failing.folder } };
+  const known = new Set([...retiredIds(verdicts), ...knownIds(verdicts)]);
+  return triage(context, { ...searched, sites, known, retired: new Set(), purpose: 'new fault', ...chosen });
 }
 
 /** Those whose witness does not fail against the older version too. Each gets an id that no finding of a run has. */
@@ -53,4 +55,47 @@ export async function newFaults(findings: readonly Finding[], older: TestSite): 
     });
   }
   return faults;
+}
+
+/** `untried` are the new functions that never returned, and of which every crash may be the caller's doing. */
+export async function triageNewFunctions(
+  context: TriageContext,
+  search: NewerSearch & { readonly names: readonly string[] },
+): Promise<{ faults: DifferenceFinding[]; untried: string[] }> {
+  const { names, searched, sites, verdicts } = search;
+  const { spec, violationLog, endings } = searched;
+  // In C, an operation such as `set_option(OPTION)` is one form of a call of `set_option`.
+  const isNew = (name: string): boolean =>
+    names.includes(name) || (!spec.api.cpp && names.includes(name.replace(/\(.*/, '')));
+  const usesNew = ({ key, steps }: Violation): boolean =>
+    isNew(key) ||
+    steps.some(({ op }) => isNew(op)) ||
+    context.oracles.rules.some((rule) => rule.key === key && rule.members.some(isNew));
+  // A new function may only have made the object on which an old one fails, as it does without it.
+  const violations = violationLog.groups().flatMap((group) => {
+    const old = group.filter((each) => each.isRegular && !usesNew(each));
+    return group.filter((each) => usesNew(each) && old.every(({ label }) => label !== each.label));
+  });
+  const excused: Assessment[] = [];
+  const review = (defect: Assessment): Assessment | undefined => {
+    const { kind, family, doubt, signs, reproducer } = defect;
+    const isSettled = ['known', 'wrong'].includes(verdicts.get(idOf(family))?.verdict ?? '');
+    if (isSettled || signs.some(({ name }) => name === 'documented-stop')) excused.push(defect);
+    const isFair = isBadEnding(kind) && !irregularity(context.oracles.intended, reproducer.sequence.steps);
+    return !doubt || (isFair && !excused.includes(defect)) ? defect : undefined;
+  };
+  const triaged = await triageNewer(context, search, { violations, review, listing: UNDER_REVIEW });
+  // A call that leaked did return.
+  const neverReturned = (name = ''): boolean => {
+    const { crash, clean, leak } = endings.get(name) ?? {};
+    return Boolean(crash) && !clean && !leak;
+  };
+  const faults = await newFaults([...triaged.findings, ...triaged.doubtful], sites.passing);
+  const explained = new Set([...excused, ...triaged.brokenRules].map(({ key }) => key));
+  return {
+    faults: faults.map((each) => ({ ...each, isBroken: each.isBroken || neverReturned(each.cause) })),
+    untried: [...endings.keys()]
+      .filter((name) => isNew(name) && neverReturned(name) && !explained.has(endingKey('crash', name)))
+      .sort(),
+  };
 }

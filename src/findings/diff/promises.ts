@@ -16,7 +16,7 @@ import { irregularity } from '../../search/oracles/irregular.js';
 import { type Violation, ViolationLog } from '../../search/oracles/violation-log.js';
 import { checkVerdicts } from '../../search/oracles/outcome-checker.js';
 import type { SearchResult } from '../../search/result.js';
-import { relationStatus } from '../relation-status.js';
+import { relationStatus } from '../signs/rule.js';
 
 /** Enough tests for a relation that applies in a fifth of them to count as confirmed. */
 const TESTS_OF_OLDER = 128;

@@ -1,5 +1,5 @@
 // Triage of a search between two versions: its differences, the promises that only the newer breaks, and the faults that it mends.
-import { ViolationLog } from '../../search/oracles/violation-log.js';
+import type { ViolationLog } from '../../search/oracles/violation-log.js';
 import type { TriageContext } from '../reduce.js';
 import { openTriageContext } from '../triage.js';
 import type { UserVerdicts } from '../verdicts.js';
@@ -9,7 +9,7 @@ import { Runner, withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/oracles/oracle-set.js';
 import { VersionPair } from '../../search/version-pair.js';
 import type { SearchResult } from '../../search/result.js';
-import { findingsAmong, newFaults, sitesOfNewer } from './faults.js';
+import { newFaults, triageNewer } from './faults.js';
 import { type DifferenceContext, type DifferenceWithKeys, findDifferences } from './differences.js';
 import type { HarnessPair } from './pair.js';
 import { keptByOlder, withOlderTallies, withPromisesOf } from './promises.js';
@@ -33,7 +33,7 @@ export type TriagedDifferences = Pick<VersionComparison, 'differences' | 'mended
 
 /** A difference gets the plainest witness, which may keep a promise that other calls of the search broke. */
 async function otherBrokenPromises(
-  { searched, sites, verdicts }: DifferenceTriage,
+  input: DifferenceTriage,
   violationLog: ViolationLog,
   [older, newer]: readonly [TriageContext, TriageContext],
   differences: readonly DifferenceWithKeys[],
@@ -41,9 +41,9 @@ async function otherBrokenPromises(
   const reported = new Set(differences.flatMap(({ isBroken, brokenKeys }) => (isBroken ? brokenKeys : [])));
   const violations = await keptByOlder(older, violationLog);
   if (violations.every(({ key }) => reported.has(key))) return [];
-  const found = await findingsAmong(newer, { ...searched, violationLog }, violations, sitesOfNewer(sites), verdicts);
-  const others = found.filter((each) => ![each, ...each.also].some(({ key }) => reported.has(key)));
-  return newFaults(others, sites.passing);
+  const { findings } = await triageNewer(newer, input, { violationLog, violations, listing: { least: 0, most: 0 } });
+  const others = findings.filter((each) => ![each, ...each.also].some(({ key }) => reported.has(key)));
+  return newFaults(others, input.sites.passing);
 }
 
 /** The same with the two versions exchanged. The aim's regions are edges of the newer one, so they are left out. */

@@ -5,16 +5,40 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import type { Guarantee } from '../../program/contract.js';
 import { holdsForAny } from '../../program/lists.js';
 import { isBytes, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
-import type { Rule } from '../../relations/relation.js';
+import type { Rule, Support } from '../../relations/relation.js';
 import type { OracleTally } from '../../search/oracles/violation-log.js';
 import { findCounterexample, type Reproducer, type TriageContext } from '../reduce.js';
-import { howOften, LEAST_HELD, MOST_BROKEN, sourceOf } from '../relation-status.js';
-import { type Sign, type Signs, sign } from '../weigh.js';
+import { LEAST, type Sign, type Signs, sign, weigh } from '../weigh.js';
 import { LARGEST_ORDINARY } from './arguments.js';
 
 /** How many times a rule holds for each failure, if it mostly holds and if its failures are a sliver. */
 const HELD = { mostly: 4, sliver: 40 };
+/** How often a relation must have held to count as confirmed. */
+const LEAST_HELD = 20;
+/** A relation that fails more than this share of its tests looks like a wrong guess. */
+const MOST_BROKEN = { stated: 0.85, law: 0.85, implied: 0.5 };
 const ROOM = 64;
+
+export function howOften({ held, broken, excused }: OracleTally): string {
+  return `in ${held.toLocaleString('en-US')} of ${(held + broken + excused).toLocaleString('en-US')} trials`;
+}
+
+/** Why a relation should hold, as a clause. */
+function sourceOf({ basis, quotes }: Support): string {
+  const cited = quotes.map(cite).join(' and ');
+  return {
+    declared: 'you declared this relation',
+    stated: `the docs say ${cited}`,
+    law: `that is what the operation means${cited && `: ${cited}`}`,
+    implied: cited ? `it follows from ${cited}` : 'the names and types suggest it',
+  }[basis];
+}
+
+export const asSentence = (clause: string): string => `${clause.replace(/^./, (first) => first.toUpperCase())}.`;
+
+/** Why a relation should hold, and how often it did, in two sentences. */
+export const evidenceFor = ({ support }: Rule, tally: OracleTally): string =>
+  `${asSentence(sourceOf(support))} It held ${howOften(tally)}.`;
 
 const tallySigns = (tally: OracleTally): Signs => [
   tally.held > HELD.mostly * tally.broken &&
@@ -61,6 +85,14 @@ export function inexactSign(spec: ApiSpec, { members, support }: Rule): Sign | u
   return inexact && support.basis !== 'declared'
     ? sign('inexact', `${inexact} works on floating-point values`)
     : undefined;
+}
+
+/** Only a relation whose failure would be a finding is confirmed, and asserted in tests. A refuted one was a wrong guess. */
+export function relationStatus(rule: Rule, tally: OracleTally): 'confirmed' | 'unconfirmed' | 'refuted' {
+  const { confidence, doubt, signs } = weigh('relation', relationSigns(rule, tally));
+  if (tally.broken > 0 && confidence < LEAST.doubtful) return 'refuted';
+  const isUntried = rule.support.basis !== 'declared' && signs.some(({ name }) => name === 'seldom-held');
+  return doubt || isUntried ? 'unconfirmed' : 'confirmed';
 }
 
 /** An object that was made with a small number may be full, and let go of things on purpose. Then a larger number cures it. */

@@ -1,5 +1,5 @@
 // A function that BASE lacks has nothing to be compared with, so `diff` searches it for faults as a run would.
-import { triageNewFunctions } from '../../findings/diff/new-functions.js';
+import { triageNewFunctions } from '../../findings/diff/faults.js';
 import { newFunctions } from '../../search/aim/common-api.js';
 import { aimAt } from '../../search/aim/steer.js';
 import { withValuesFor } from '../../search/aim/values.js';

@@ -1,7 +1,7 @@
 // The engine's part of `holdfast unit`: from a search toward the focal methods to verified tests, each with its method and file.
 import { join } from 'node:path';
 import { uses } from '../../build/llm-settings.js';
-import type { Finding } from '../../findings/finding.js';
+import { sign, withSigns } from '../../findings/weigh.js';
 import { verify } from '../../suite/verify/verify.js';
 import type { SequenceTest } from '../../program/test-case.js';
 import { plural } from '../../program/words.js';
@@ -58,16 +58,13 @@ function keepToFocus({ violationLog }: SearchResult, functions: ReadonlySet<stri
   });
 }
 
-/** A confidence is weighed as for a public function. Whether an internal one is ever called so is taken as even odds. */
-const CALLED_SO = 0.5;
-
-/** Only a broken contract is a finding here. The rest is doubtful, since internal code need not guard against its callers. */
+/** Internal code need not guard against its callers. That speaks against every finding but a broken contract. */
 function withDoubts(found: FindingsAndTests): FindingsAndTests {
-  const isGrounded = ({ kind }: Finding): boolean => kind === 'contract';
-  const doubted = found.findings
-    .filter((each) => !isGrounded(each))
-    .map((each) => ({ ...each, doubt: INSIDE, confidence: each.confidence && each.confidence * CALLED_SO }));
-  return { ...found, findings: found.findings.filter(isGrounded), doubtful: [...doubted, ...found.doubtful] };
+  const all = found.findings.map((each) =>
+    each.kind === 'contract' ? each : withSigns(each, sign('inside-project', INSIDE)),
+  );
+  const doubtful = [...all.filter(({ doubt }) => doubt), ...found.doubtful];
+  return { ...found, findings: all.filter(({ doubt }) => !doubt), doubtful };
 }
 
 interface FocusedSearch {

@@ -8,7 +8,6 @@ import { ModelSession } from '../../llm/tasks/session.js';
 import { askForWitness, type Reproduction } from '../../llm/tasks/reproduction.js';
 import { triageAt } from '../../findings/at-place.js';
 import type { Finding } from '../../findings/finding.js';
-import { nullCrashes } from '../../findings/null-crashes.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../findings/triage.js';
 import { regressionTestIn } from '../../findings/known.js';
 import { knownIds, retiredIds } from '../../findings/verdicts.js';
@@ -77,8 +76,8 @@ const triageForReport = stage(
     return withRunner(subject.harness, async (runner) => {
       const context = openTriageContext(oracles, runner, interrupted ? EFFORT.hurried : EFFORT.usual);
       if (spans.length > 0) {
-        const nulls = isAboutNull ? await nullCrashes(context, searched.corpus, aim) : [];
-        return { findings: await triageAt(context, request, { aim, spans, nulls, isCrash: clues.isCrash }) };
+        const nullsIn = isAboutNull ? searched.corpus : undefined;
+        return { findings: await triageAt(context, request, { aim, spans, nullsIn, isCrash: clues.isCrash }) };
       }
       const { findings, known, doubtful } = await triage(context, request);
       return { findings: [...findings, ...known, ...doubtful], known };
