@@ -1,7 +1,12 @@
-// Puts roles and ownership into the words that `holdfast contracts` prints.
+// Adds claims to a contract, each with its evidence, in the words that `holdfast contracts` prints.
 import type { Param } from '../program/api.js';
-import type { ObjectRole, Role, Yield } from '../program/contract.js';
+import type { Callable } from '../program/api-spec.js';
+import { type Contract, type Evidence, noted, type ObjectRole, type Role, type Yield } from '../program/contract.js';
+import { type Expression, printExpression } from '../program/expression.js';
 import { RESULT } from '../program/sequence.js';
+
+export type Provenance = Pick<Evidence, 'source' | 'detail'>;
+type Signature = Pick<Callable, 'params'>;
 
 export const subjectAt = (params: readonly Param[], position: number): string =>
   position === RESULT ? 'result' : (params[position]?.name ?? '');
@@ -65,4 +70,40 @@ export function yieldClaim({ ownership, destructor }: Yield): string {
   return destructor === undefined
     ? 'needs no clean-up that is known'
     : `is the caller's, to release with ${destructor}`;
+}
+
+export function conditionText({ params }: Signature, condition: Expression): string {
+  const names = params.map(({ name }) => name);
+  return printExpression(condition, names);
+}
+
+export function requiring(signature: Signature, contract: Contract, condition: Expression, why: Provenance): Contract {
+  const topic = conditionText(signature, condition);
+  const requires = [...contract.requires, condition];
+  return noted(contract, { subject: 'call', topic, claim: `requires ${topic}`, ...why }, { requires });
+}
+
+/** Only the user can have a length that is passed by address tried as NULL, since its buffer needs it. */
+export function allowingNull({ params }: Signature, contract: Contract, index: number, why: Provenance): Contract {
+  const isTried = contract.roles[index]?.kind !== 'length' || why.source === 'user';
+  const nullable = isTried ? [...contract.nullable, index] : contract.nullable;
+  const evidence = { subject: subjectAt(params, index), topic: 'null', claim: 'may be NULL', ...why };
+  return noted(contract, evidence, { nullable, acceptsNull: [...contract.acceptsNull, index] });
+}
+
+export function withRole(
+  { params }: Signature,
+  contract: Contract,
+  index: number,
+  role: Role,
+  why: Provenance & { topic?: string },
+): Contract {
+  const evidence = { subject: subjectAt(params, index), topic: 'role', claim: roleClaim(role, params), ...why };
+  return noted(contract, evidence, { roles: contract.roles.with(index, role) });
+}
+
+export function withYield({ params }: Signature, contract: Contract, made: Yield, why: Provenance): Contract {
+  const evidence = { subject: subjectAt(params, made.position), topic: 'ownership', claim: yieldClaim(made), ...why };
+  const yields = contract.yields.map((each) => (each.position === made.position ? made : each));
+  return noted(contract, evidence, { yields });
 }

@@ -1,10 +1,10 @@
 // Preconditions that hold by convention, such as an index within a C++ container, even where the docs are silent.
 import { isNumber } from '../program/api.js';
-import { noted } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
-import { binary, call, type Expression, literal, param, printExpression } from '../program/expression.js';
+import { binary, call, type Expression, literal, param } from '../program/expression.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { named, namedOnly } from '../program/lexicon.js';
+import { conditionText, requiring } from './claims.js';
 import { saying } from './docs/phrases.js';
 import { measureOf, subjectType } from './measures.js';
 
@@ -50,22 +50,10 @@ function orderedBounds(callable: Callable): Expression[] {
 
 /** Call this after the docs are read, since they may say that a function checks. */
 export function withConventions(spec: ApiSpec): ApiSpec {
-  const changes = spec.callables.flatMap((callable) => {
-    const spellings = callable.params.map(({ name }) => name);
-    const print = (condition: Expression): string => printExpression(condition, spellings);
-    const required = [...withinContainer(spec, callable), ...orderedBounds(callable)].filter(
-      (condition) => !callable.contract.requires.map(print).includes(print(condition)),
-    );
-    const contract = required.reduce(
-      (before, condition) =>
-        noted(
-          before,
-          { subject: 'call', topic: print(condition), claim: `requires ${print(condition)}`, source: 'name' },
-          { requires: [...before.requires, condition] },
-        ),
-      callable.contract,
-    );
-    return required.length > 0 ? [[callable.name, contract] as const] : [];
+  return spec.map((callable) => {
+    const known = callable.contract.requires.map((condition) => conditionText(callable, condition));
+    return [...withinContainer(spec, callable), ...orderedBounds(callable)]
+      .filter((condition) => !known.includes(conditionText(callable, condition)))
+      .reduce((contract, condition) => requiring(callable, contract, condition, { source: 'name' }), callable.contract);
   });
-  return spec.with(Object.fromEntries(changes));
 }

@@ -2,13 +2,10 @@
 import { type Contract, type Contracts, noted, type ObjectRole, type Role } from '../program/contract.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { FREE } from '../program/helpers.js';
-import { deleterName, type Operation } from '../program/operation.js';
+import { deleterName, factsOf } from '../program/operation.js';
 import { words } from '../program/words.js';
-import { roleClaim, subjectAt } from './claims.js';
+import { withRole } from './claims.js';
 import * as names from './names.js';
-
-const frees = (operation: Operation, index: number): boolean =>
-  operation.kind === 'call' && operation.source.code?.params[index]?.effects?.frees === true;
 
 /** The functions that could be called on an object of `type` alone, the likeliest destructor for `producer` first. */
 export function destructorCandidates(spec: ApiSpec, type: string, producer: string): Callable[] {
@@ -26,7 +23,10 @@ export function destructorCandidates(spec: ApiSpec, type: string, producer: stri
       role.type !== type &&
       sources.includes(role.type);
     const rest = roles.filter((role) => role !== object && !isContext(role));
-    const mayDestroy = object.effect === 'destroys' || names.destroys(name) || frees(operation, roles.indexOf(object));
+    const mayDestroy =
+      object.effect === 'destroys' ||
+      names.destroys(name) ||
+      factsOf(operation)?.params[roles.indexOf(object)]?.effects?.frees;
     const isSimple = rest.every(
       ({ kind }) => mayDestroy && (kind === 'number' || kind === 'callback' || kind === 'cell'),
     );
@@ -89,23 +89,16 @@ export function assignFamilies(spec: ApiSpec): Contracts {
 /** A function that has been seen to release what another made is a destructor, whatever its name. */
 export function withKnownDestructors(spec: ApiSpec): ApiSpec {
   const made = spec.callables.flatMap(({ contract }) => contract.yields);
-  const changes = [...new Set(made.flatMap(({ destructor }) => destructor ?? []))].flatMap(
-    (name): [string, Contract][] => {
-      const { contract, params } = spec.get(name);
-      const objects = contract.roles.filter((each) => each.kind === 'object');
-      const [role] = objects;
-      if (!role || objects.some(({ effect }) => effect !== 'uses')) return [];
-      const index = contract.roles.indexOf(role);
-      const destroying: ObjectRole = { ...role, effect: 'destroys' };
-      const evidence = {
-        subject: subjectAt(params, index),
-        topic: 'role',
-        claim: roleClaim(destroying, params),
-        source: 'experiment',
-        detail: 'nothing leaked after it',
-      } as const;
-      return [[name, noted(contract, evidence, { roles: contract.roles.with(index, destroying), observes: false })]];
-    },
-  );
-  return spec.with(Object.fromEntries(changes));
+  const known = new Set(made.map(({ destructor }) => destructor));
+  return spec.map((callable) => {
+    const { name, contract } = callable;
+    const objects = contract.roles.filter((each) => each.kind === 'object');
+    const [role] = objects;
+    if (!known.has(name) || !role || objects.some(({ effect }) => effect !== 'uses')) return undefined;
+    const [index, why] = [
+      contract.roles.indexOf(role),
+      { source: 'experiment', detail: 'nothing leaked after it' } as const,
+    ];
+    return withRole(callable, { ...contract, observes: false }, index, { ...role, effect: 'destroys' }, why);
+  });
 }

@@ -2,28 +2,18 @@
 import { isData, isNumber, isText } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { onlyDoes } from '../program/code-facts.js';
-import { type Contract, noted, type Role } from '../program/contract.js';
-import {
-  anyOf,
-  binary,
-  call,
-  conjuncts,
-  type Expression,
-  param,
-  partsOf,
-  printExpression,
-  TRUE,
-} from '../program/expression.js';
+import type { Contract } from '../program/contract.js';
+import { anyOf, binary, call, conjuncts, type Expression, param, partsOf, TRUE } from '../program/expression.js';
 import { factsOf, type Operation, readerName } from '../program/operation.js';
+import { allowingNull, conditionText, requiring } from './claims.js';
 import { UNMEASURED } from './lengths.js';
-import type { Guess } from './numbers.js';
 import { parametersOfType } from './object-types.js';
-import { type GuessInputs, guessRoles } from './roles.js';
+import { type GuessInputs, guessRoles, type RoleGuesses } from './roles.js';
 
 const because = (detail: string) => ({ source: 'code', detail }) as const;
 
 /** As `guessRoles`, but what a function only reads is an input, and what it only writes is an output. */
-export function guessRolesWithCode(inputs: GuessInputs, operation: Operation): (Guess<Role> | undefined)[] {
+export function guessRolesWithCode(inputs: GuessInputs, operation: Operation): RoleGuesses {
   const facts = factsOf(operation)?.params ?? [];
   return guessRoles(inputs, operation).map((guess, index) => {
     const [role, { name = '', type } = {}] = [guess?.[0], operation.params[index]];
@@ -51,29 +41,19 @@ export function guessRolesWithCode(inputs: GuessInputs, operation: Operation): (
 }
 
 /** What a function asserts of its arguments is a precondition, and what its declaration says of NULL holds. */
-export function withAssertions(spec: ApiSpec, { operation, params, contract: guessed }: Callable): Contract {
-  const names = params.map(({ name }) => name);
+export function withAssertions(spec: ApiSpec, callable: Callable): Contract {
   const isUnusable = (part: Expression): boolean => part.kind === 'call' && !!spec.find(part.op)?.contract.unusable;
-  let contract = guessed;
-  for (const [index, { checks, nullability }] of factsOf(operation)?.params.entries() ?? []) {
-    const [subject = '', kind] = [names[index], contract.roles[index]?.kind];
-    if (nullability === 'allowed')
-      contract = noted(
-        contract,
-        { subject, topic: 'null', claim: 'may be NULL', ...because('it is declared so') },
-        {
-          acceptsNull: [...contract.acceptsNull, index],
-          nullable: contract.nullable.concat(kind === 'length' ? [] : index),
-        },
-      );
+  let { contract } = callable;
+  for (const [index, { checks, nullability }] of factsOf(callable.operation)?.params.entries() ?? []) {
+    const [subject, kind] = [callable.params[index]?.name, contract.roles[index]?.kind];
+    if (nullability === 'allowed') contract = allowingNull(callable, contract, index, because('it is declared so'));
     for (const { precondition = TRUE, file, line, text } of checks)
       for (const condition of conjuncts(precondition).filter((each) => !partsOf(each).some(isUnusable))) {
-        const topic = printExpression(condition, names);
+        const topic = conditionText(callable, condition);
         // NULL is passed only where something allows it, and an assertion against that is then a violation.
         const isNeedless = topic === `${subject} != NULL` && kind !== 'context';
         if (isNeedless || contract.evidence.some((each) => each.topic === topic)) continue;
-        const evidence = { subject: 'call', topic, claim: `requires ${topic}`, ...because(`${file}:${line}: ${text}`) };
-        contract = noted(contract, evidence, { requires: [...contract.requires, condition] });
+        contract = requiring(callable, contract, condition, because(`${file}:${line}: ${text}`));
       }
   }
   return contract;

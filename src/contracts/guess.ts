@@ -1,27 +1,23 @@
 // The first guess at each function's contract, before any experiment.
 import { type Api, type ApiFunction, isNumber, isText, pointee } from '../program/api.js';
-import { type Contract, type Evidence, noted, type Role, type Yield } from '../program/contract.js';
+import type { Contract, Role, Yield } from '../program/contract.js';
 import { type Callable, ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { deleterName, factsOf, type Operation, operationsOf } from '../program/operation.js';
 import { RESULT } from '../program/sequence.js';
-import { identifiersIn, sentences } from '../program/words.js';
-import { roleClaim, subjectAt, yieldClaim } from './claims.js';
+import { type Provenance, roleClaim, subjectAt, withYield } from './claims.js';
 import { assignFamilies, destructorCandidates } from './destructors.js';
 import { withFieldRules, withFilledValues } from './fields.js';
 import { guessRolesWithCode, withAssertions, withOutStructs } from './from-code.js';
 import * as names from './names.js';
-import { guessResultNames, quoted } from './numbers.js';
+import { docSentences, guessResultNames, quoted } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
-import type { GuessInputs } from './roles.js';
+import type { GuessInputs, RoleGuesses } from './roles.js';
 import { withSharedBitFields } from './siblings.js';
 import type { Usage } from './usage.js';
 
-function whyUnusable(
-  { types, api }: GuessInputs,
-  operation: Operation,
-  roles: readonly (Role | undefined)[],
-): string | undefined {
+function whyUnusable({ types, api }: GuessInputs, operation: Operation, guesses: RoleGuesses): string | undefined {
+  const roles = guesses.map((guess) => guess?.[0]);
   const odd = operation.params[roles.indexOf(undefined)];
   if (odd) return `no value can be made for its parameter ${odd.name} (${odd.type.spelling})`;
   if (operation.kind === 'construct' || operation.kind === 'write')
@@ -84,17 +80,9 @@ function guessYields({ types }: GuessInputs, operation: Operation, roles: readon
 function guessContract(inputs: GuessInputs, operation: Operation): Contract {
   const guesses = guessRolesWithCode(inputs, operation);
   const roles = guesses.map((guess): Role => guess?.[0] ?? { kind: 'context' });
-  const evidence = guesses.flatMap((guess, index): Evidence[] =>
-    guess
-      ? [
-          {
-            subject: subjectAt(operation.params, index),
-            topic: 'role',
-            claim: roleClaim(guess[0], operation.params),
-            ...guess[1],
-          },
-        ]
-      : [],
+  const { params } = operation;
+  const evidence = guesses.flatMap((guess, index) =>
+    guess ? { subject: subjectAt(params, index), topic: 'role', claim: roleClaim(guess[0], params), ...guess[1] } : [],
   );
   return {
     roles,
@@ -112,18 +100,13 @@ function guessContract(inputs: GuessInputs, operation: Operation): Contract {
       (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
     yields: guessYields(inputs, operation, roles),
     resultNames: guessResultNames(inputs.api, operation),
-    unusable: whyUnusable(
-      inputs,
-      operation,
-      guesses.map((guess) => guess?.[0]),
-    ),
+    unusable: whyUnusable(inputs, operation, guesses),
   };
 }
 
 /** Takes a destructor from the docs if they name one, and else by its name. */
-function withDestructors(spec: ApiSpec, { name, params, operation, contract }: Callable): Contract {
-  const said = sentences(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : '');
-  return contract.yields.reduce((changed, made, index) => {
+function withDestructors(spec: ApiSpec, { name, operation, contract }: Callable): Contract {
+  return contract.yields.reduce((changed, made) => {
     const isValue = made.position === RESULT && operation.result.cpp?.passing === 'value';
     const candidates = isValue
       ? [spec.find(deleterName(made.type)) ?? []].flat()
@@ -134,22 +117,15 @@ function withDestructors(spec: ApiSpec, { name, params, operation, contract }: C
           );
     if (isValue && (!candidates[0] || candidates[0].contract.unusable))
       return { ...changed, unusable: changed.unusable ?? `nothing may destroy its ${made.type}` };
-    const isMentioned = (candidate: Callable, sentence: string): boolean =>
-      candidate.operation.kind === 'call' && identifiersIn(sentence).includes(ownName(candidate.name));
-    const documented = candidates
-      .slice(0, 1)
-      .flatMap((candidate) => said.filter((sentence) => isMentioned(candidate, sentence)));
+    const [best] = candidates;
+    const documented = best?.operation.kind === 'call' && docSentences(operation, ownName(best.name))[0];
     const isBlank = operation.kind === 'construct' && spec.initialised.has(made.type);
-    const guessed = { ...made, destructor: made.ownership === 'borrowed' || isBlank ? undefined : candidates[0]?.name };
-    const ground =
-      documented[0] && guessed.ownership === 'owned'
-        ? quoted(operation, documented[0])
-        : { source: made.ownership === 'borrowed' ? ('type' as const) : ('name' as const) };
-    return noted(
-      changed,
-      { subject: subjectAt(params, made.position), topic: 'ownership', claim: yieldClaim(guessed), ...ground },
-      { yields: changed.yields.with(index, guessed) },
-    );
+    const guessed = { ...made, destructor: made.ownership === 'borrowed' || isBlank ? undefined : best?.name };
+    const why: Provenance =
+      documented && guessed.ownership === 'owned'
+        ? quoted(operation, documented)
+        : { source: made.ownership === 'borrowed' ? 'type' : 'name' };
+    return withYield(operation, changed, guessed, why);
   }, contract);
 }
 
@@ -169,8 +145,7 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
     withAssertions,
   ];
   const spec = passes.reduce(
-    (before, pass) =>
-      before.with(Object.fromEntries(before.callables.map((callable) => [callable.name, pass(before, callable)]))),
+    (before, pass) => before.map((callable) => pass(before, callable)),
     new ApiSpec(api, Object.fromEntries(guessed)),
   );
   return spec.with(assignFamilies(spec));

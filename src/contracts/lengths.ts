@@ -1,11 +1,11 @@
 // Which parameter gives the length of which buffer, and how large a buffer must be.
 import { isData, isNumber, isText, type Param, pointee } from '../program/api.js';
 import type { Callable } from '../program/api-spec.js';
-import { type Contract, type Evidence, lengthPosition, noted, type Role } from '../program/contract.js';
-import { binary, type Expression, partsOf, printExpression } from '../program/expression.js';
+import { type Contract, lengthPosition, type Role } from '../program/contract.js';
+import { binary, type Expression, partsOf } from '../program/expression.js';
+import { named } from '../program/lexicon.js';
 import { words } from '../program/words.js';
-import { roleClaim, subjectAt } from './claims.js';
-import * as names from './names.js';
+import { type Provenance, requiring, withRole } from './claims.js';
 
 /** Room for an output that comes with no length. */
 export const UNMEASURED = 1024;
@@ -18,7 +18,7 @@ const isInteger = ({ type }: Param): boolean => {
 };
 
 function shareAWord(a: string, b: string): boolean {
-  const own = words(a).filter((word) => !names.isLength(word) || word.length > 6);
+  const own = words(a).filter((word) => !named('length', word) || word.length > 6);
   return own.some((word) =>
     words(b).some((other) => word.length > 1 && other.length > 1 && (other.startsWith(word) || word.startsWith(other))),
   );
@@ -27,13 +27,13 @@ function shareAWord(a: string, b: string): boolean {
 /** Pairs each length with its buffer: by a word that their names share, else by standing next to it. */
 export function guessLengths(params: readonly Param[], isObject: (param: Param) => boolean): Map<number, Role> {
   const isLength = (param: Param | undefined): boolean =>
-    param !== undefined && isInteger(param) && names.isLength(param.name);
+    param !== undefined && isInteger(param) && named('length', param.name);
   const buffers = [...params.entries()].filter(([, param]) => {
     const element = pointee(param.type);
     const holdsElements =
       isData(param.type) ||
       (element !== undefined && (isNumber(element) || (isText(element) && pointee(element)?.isConst)));
-    return holdsElements && !isObject(param) && !isLength(param) && !names.isPath(param.name);
+    return holdsElements && !isObject(param) && !isLength(param) && !named('path', param.name);
   });
   const roles = new Map<number, Role>();
   const free = (): [number, Param][] =>
@@ -54,7 +54,7 @@ export function guessLengths(params: readonly Param[], isObject: (param: Param) 
         next?.type.kind === 'int' &&
         param.type.kind === 'int' &&
         isLength(next) &&
-        names.isCount(next.name) !== names.isCount(param.name);
+        named('amount', next.name) !== named('amount', param.name);
       if (isProduct) roles.set(index, { kind: 'unit' }).set(index + 1, { kind: 'length', of, unit: index });
       else roles.set(index, { kind: 'length', of });
     }
@@ -65,18 +65,8 @@ export function guessLengths(params: readonly Param[], isObject: (param: Param) 
 export const COUNT: Role = { kind: 'number', style: 'size', constants: [], combines: false, samples: [2, 3] };
 
 /** The contract in which `buffer` must hold `size` elements: a constant, its length parameter, or a formula. */
-export function withSize(
-  { params, contract }: Callable,
-  buffer: number,
-  size: Expression,
-  ground: Pick<Evidence, 'source' | 'detail'>,
-): Contract {
-  const withRole = (before: Contract, index: number, role: Role, topic = 'role'): Contract =>
-    noted(
-      before,
-      { subject: subjectAt(params, index), topic, claim: roleClaim(role, params), ...ground },
-      { roles: before.roles.with(index, role) },
-    );
+export function withSize(callable: Callable, buffer: number, size: Expression, why: Provenance): Contract {
+  const { params, contract } = callable;
   const [old, length] = [contract.roles[buffer], lengthPosition(contract, buffer)];
   const fixed =
     size.kind === 'number' && !contract.sizeFactors?.some((each) => each.buffer === buffer) ? size.value : undefined;
@@ -87,25 +77,20 @@ export function withSize(
   const evidence = contract.evidence.filter(
     ({ subject, topic }) => subject !== params[buffer]?.name || topic !== 'role',
   );
-  if (fixed !== undefined) return withRole({ ...contract, evidence }, buffer, sized(fixed), 'size');
+  if (fixed !== undefined)
+    return withRole(callable, { ...contract, evidence }, buffer, sized(fixed), { ...why, topic: 'size' });
   const isLength =
     size.kind === 'param' &&
     !contract.sizeFactors?.length &&
     (length < 0 ? contract.roles[size.index]?.kind === 'number' : length === size.index);
-  if (isLength)
-    return withRole(withRole(contract, buffer, sized(undefined)), size.index, { kind: 'length', of: buffer });
+  if (isLength) {
+    const measured = withRole(callable, contract, buffer, sized(undefined), why);
+    return withRole(callable, measured, size.index, { kind: 'length', of: buffer }, why);
+  }
   const isMispaired = partsOf(size).some((part) => part.kind === 'param' && part.index === length);
-  const freed = isMispaired ? withRole(contract, length, COUNT) : contract;
+  const freed = isMispaired ? withRole(callable, contract, length, COUNT, why) : contract;
   // The fixed room is for calls whose other arguments only a run will tell.
   const room = length >= 0 && !isMispaired ? undefined : old?.kind === 'output' ? UNMEASURED : UNMEASURED_ITEMS;
   const condition = binary({ kind: 'capacity', index: buffer }, '>=', size);
-  const topic = printExpression(
-    condition,
-    params.map(({ name }) => name),
-  );
-  return noted(
-    freed,
-    { subject: 'call', topic, claim: `requires ${topic}`, ...ground },
-    { roles: freed.roles.with(buffer, sized(room)), requires: [...freed.requires, condition] },
-  );
+  return requiring(callable, { ...freed, roles: freed.roles.with(buffer, sized(room)) }, condition, why);
 }

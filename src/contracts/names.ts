@@ -1,28 +1,14 @@
 // What C programmers mean by their names. Every guess made from these is open to experiment.
-import { type NameConcept, named, namedOnly } from '../program/lexicon.js';
+import { named, namedOnly } from '../program/lexicon.js';
 import { words } from '../program/words.js';
 
-const suggests = (concept: NameConcept) => (name: string) => named(concept, name);
-
-export const plainlyDestroys = suggests('frees');
+export const plainlyDestroys = (name: string): boolean => named('frees', name);
 export const plainlyInitialises = (name: string): boolean => named('initialises', name) && !plainlyDestroys(name);
 export const initialises = (name: string): boolean => named('setsUp', name) && !plainlyDestroys(name);
 export const destroys = (name: string): boolean =>
   plainlyDestroys(name) || (!initialises(name) && named('closes', name));
 export const deallocates = (name: string): boolean => named('deallocates', name) && !named('asks', name);
 export const creates = (name: string): boolean => initialises(name) || named('creates', name);
-export const copies = suggests('copies');
-export const allocates = suggests('allocates');
-export const compares = suggests('compares');
-export const adds = suggests('adds');
-export const reports = suggests('reports');
-export const takesInput = suggests('takesInput');
-export const isInput = suggests('input');
-export const isLength = suggests('length');
-export const isCount = suggests('amount');
-export const isIndex = suggests('index');
-export const isPath = suggests('path');
-export const isSuccess = suggests('success');
 
 /** Whether one verb undoes another, as `unpack` does `pack`, and `decode` does `encode`. */
 export const undoes = (verb: string, other: string): boolean =>

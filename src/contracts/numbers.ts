@@ -1,17 +1,17 @@
 // Guesses which constants and values a numeric parameter takes, and which constants name a result.
 import type { Api, Constant, ConstantGroup, Param } from '../program/api.js';
 import { bare } from '../program/c-source.js';
-import type { Evidence, NumberRole } from '../program/contract.js';
+import type { NumberRole } from '../program/contract.js';
 import { named, namedOnly } from '../program/lexicon.js';
 import { factsOf, type Operation } from '../program/operation.js';
 import { identifiersIn, sentences, snake, words } from '../program/words.js';
-import * as names from './names.js';
-import type { Usage } from './usage.js';
+import type { Provenance } from './claims.js';
+import type { GuessInputs } from './roles.js';
 
-export type Guess<T> = readonly [T, Pick<Evidence, 'source' | 'detail'>];
+export type Guess<T> = readonly [T, Provenance];
 
 const isStatus = ({ members }: ConstantGroup): boolean =>
-  members.length > 1 && members.some(({ name }) => names.isSuccess(name));
+  members.length > 1 && members.some(({ name }) => named('success', name));
 const isVersion = ({ members }: ConstantGroup): boolean => members.every(({ name }) => named('version', name));
 const isNull = ({ members }: ConstantGroup): boolean => members.every(({ name }) => name.endsWith('NULL'));
 const holdsAny = (group: ConstantGroup, mentioned: readonly string[]): boolean =>
@@ -32,7 +32,7 @@ function areBits(members: readonly Constant[]): boolean {
 /** The groups whose comment or members' names speak of `name`. */
 function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   const word = singular(words(name).at(-1) ?? '');
-  if (word.length < 4 || names.isLength(name) || namedOnly('datum', word)) return [];
+  if (word.length < 4 || named('length', name) || namedOnly('datum', word)) return [];
   const speakingOf = (wanted: readonly string[]): ConstantGroup[] => {
     const speaks = (text: string): boolean => wanted.every((each) => words(text).map(singular).includes(each));
     const isAbout = ({ doc, members }: ConstantGroup): boolean =>
@@ -50,7 +50,7 @@ export function docSentences(operation: Operation, name: string): string[] {
   return sentences(text).filter((sentence) => identifiersIn(sentence).includes(name));
 }
 
-export function quoted(operation: Operation, sentence: string): Pick<Evidence, 'source' | 'detail'> {
+export function quoted(operation: Operation, sentence: string): Provenance {
   const doc = operation.kind === 'call' ? operation.source.doc : undefined;
   return {
     source: 'docs',
@@ -59,8 +59,7 @@ export function quoted(operation: Operation, sentence: string): Pick<Evidence, '
 }
 
 function constantsFor(
-  api: Api,
-  usage: Usage,
+  { api, usage }: GuessInputs,
   operation: Operation,
   index: number,
   { name, type }: Param,
@@ -86,7 +85,7 @@ function constantsFor(
   const compared = factsOf(operation)?.params[index]?.comparedWith ?? [];
   const tested = usable.filter((group) => holdsAny(group, compared));
   if (tested.length > 0) return [tested, { source: 'code', detail: 'its definition compares it with them' }];
-  const sentence = names.isLength(name)
+  const sentence = named('length', name)
     ? undefined
     : docSentences(operation, name).find((each) => usable.some((group) => holdsAny(group, identifiersIn(each))));
   return sentence
@@ -100,16 +99,11 @@ function styleOf({ name, type }: Param, operation: Operation): NumberRole['style
   const isFirstInt = operation.params.find((each) => each.type.spelling === 'int')?.name === name;
   if (named('descriptor', name) || (isFirstInt && /fd$|_fd_/.test(operation.name))) return 'descriptor';
   if (type.base === 'char' || namedOnly('character', name)) return 'character';
-  return names.isLength(name) ? 'size' : names.isIndex(name) ? 'index' : 'any';
+  return named('length', name) ? 'size' : named('index', name) ? 'index' : 'any';
 }
 
-export function guessNumber(
-  api: Api,
-  usage: Usage,
-  operation: Operation,
-  index: number,
-  param: Param,
-): Guess<NumberRole> {
+export function guessNumber(inputs: GuessInputs, operation: Operation, index: number, param: Param): Guess<NumberRole> {
+  const { api, usage } = inputs;
   const selector = operation.kind === 'call' ? operation.source.selector : undefined;
   const all = api.constants.flatMap(({ members }) => members);
   const only = { kind: 'number', style: 'any', combines: false, samples: [], isClosed: true } as const;
@@ -125,7 +119,7 @@ export function guessNumber(
     operation.kind === 'write' && snake(name) === `${snake(operation.record.spelling)}_${param.name}`;
   const versions = namedOnly('version', param.name) ? all.filter(isOwnVersion) : [];
   if (versions.length > 0) return [{ ...only, constants: versions }, { source: 'name' }];
-  const [shown, ground] = constantsFor(api, usage, operation, index, param);
+  const [shown, ground] = constantsFor(inputs, operation, index, param);
   // A parameter that takes one constant made of bit fields takes every constant that is made of those fields.
   const family = api.constants.find(({ words: joined }) => shown.some(({ name }) => joined?.includes(name)));
   const groups = family ? api.constants.filter(({ name }) => family.words?.includes(name)) : shown;
@@ -166,7 +160,7 @@ export function guessResultNames(api: Api, operation: Operation): readonly Const
   ];
   return api.constants.filter(isStatus).flatMap(({ members }) => {
     const own = members.filter(({ name }) => mentioned.includes(name));
-    return own.some(({ name }) => names.isSuccess(name))
+    return own.some(({ name }) => named('success', name))
       ? members
       : own.filter(({ name, value }) => value < 0 && returned.includes(name));
   });

@@ -1,6 +1,7 @@
 import { type Api, type ApiFunction, type CType, isData, isText, pointee } from '../program/api.js';
 import { onlyDoes } from '../program/code-facts.js';
 import { MEMORY } from '../program/contract.js';
+import { named } from '../program/lexicon.js';
 import * as names from './names.js';
 
 /** A handle that the library gives as a plain `void *`. */
@@ -51,7 +52,7 @@ export class ObjectTypes {
         .flatMap((type) => aliasOf(type) ?? []),
     );
     this.untyped = api.functions
-      .filter(({ name, result }) => pointee(result)?.kind === 'void' && !aliasOf(result) && !names.allocates(name))
+      .filter(({ name, result }) => pointee(result)?.kind === 'void' && !aliasOf(result) && !named('allocates', name))
       .map(({ name }) => name);
 
     const handles = new Set(given.filter((type) => !pointee(type)?.isConst).map((type) => this.keyOf(type)));
@@ -72,7 +73,7 @@ export class ObjectTypes {
       );
       // The caller may also own a struct that the library neither creates nor destroys, and takes as an input or fills.
       const isPassed = uses.some(({ name, index, type, facts }) =>
-        pointee(type)?.isConst ? index > 0 && names.takesInput(name) : facts?.fills && onlyDoes('writes', facts),
+        pointee(type)?.isConst ? index > 0 && named('takesInput', name) : facts?.fills && onlyDoes('writes', facts),
       );
       if (isInitialised || !handles.has(key) || (isPassed && !isManaged)) this.constructible.add(key);
       if (isInitialised && !isManaged) this.receivers.add(key);

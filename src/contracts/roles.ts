@@ -29,6 +29,9 @@ export interface GuessInputs {
   readonly types: ObjectTypes;
 }
 
+/** Undefined for a parameter that no value can be made for. */
+export type RoleGuesses = readonly (Guess<Role> | undefined)[];
+
 const HANDLES = 4;
 
 const BY_NAME = { source: 'name' } as const;
@@ -115,7 +118,7 @@ class RoleGuesser {
       return isData(type) ? undefined : [{ kind: 'context' }, BY_NAME];
     const length = this.lengths.get(index);
     if (length) return [length, BY_NAME];
-    if (isNumber(type)) return guessNumber(this.inputs.api, this.inputs.usage, this.operation, index, param);
+    if (isNumber(type)) return guessNumber(this.inputs, this.operation, index, param);
     const key = this.inputs.types.keyOf(type);
     if (key !== undefined) return this.object(param, index, key);
     if (type.kind !== 'pointer') return undefined;
@@ -147,7 +150,7 @@ class RoleGuesser {
       return [{ ...role, effect: 'destroys' }, BY_NAME];
     const isTarget =
       (names.initialises(operation.name) && index === 0 && !isOutranked(names.plainlyInitialises)) ||
-      (names.copies(operation.name) && named('destination', name));
+      (named('copies', operation.name) && named('destination', name));
     // A struct of callbacks is filled in by the caller, whatever the function that takes it is called.
     const isTable = this.inputs.api.records
       .find((record) => record.name === key)
@@ -214,10 +217,10 @@ class RoleGuesser {
     const isOutputByName =
       named('destination', name) ||
       (operation.kind !== 'write' &&
-        !names.isInput(name) &&
-        !names.isPath(name) &&
+        !named('input', name) &&
+        !named('path', name) &&
         (isMeasured
-          ? !names.takesInput(operation.name)
+          ? !named('takesInput', operation.name)
           : named('buffer', name) || (!isText(type) && type.to.kind !== 'void')));
     if (!type.to.isConst && (direction ? direction[1] === 'out' || named('destination', name) : isOutputByName)) {
       const isLarge = said.some((sentence) => /\b\d{4,5}\b|\b\d+K\b|2\s*(\*\*|\^)/.test(sentence));
@@ -251,13 +254,12 @@ class RoleGuesser {
     const isLastFixed = index === operation.params.length - 1 - (conversionsOf(operation)?.length ?? 0);
     if (operation.kind === 'call' && operation.source.variadic && !operation.source.selector && isLastFixed)
       return 'format';
-    if (names.isPath(name)) return 'path';
+    if (named('path', name)) return 'path';
     return namedOnly('mode', name) && named('opens', operation.name) ? 'mode' : 'text';
   }
 }
 
-/** Undefined for a parameter that no value can be made for. */
-export function guessRoles(inputs: GuessInputs, operation: Operation): (Guess<Role> | undefined)[] {
+export function guessRoles(inputs: GuessInputs, operation: Operation): RoleGuesses {
   const guesser = new RoleGuesser(inputs, operation);
   return operation.params.map((param, index) =>
     pointee(param.type)?.spelling.includes('va_list') ? undefined : guesser.guess(param, index),

@@ -1,13 +1,14 @@
 // Applies the user's contracts and lists of functions to an ApiSpec.
 import picomatch from 'picomatch';
 import type { Api } from '../program/api.js';
-import { type Contract, type Guarantee, noted } from '../program/contract.js';
+import type { Contract, Guarantee } from '../program/contract.js';
 import { type Claim, printClaim, printExpression } from '../program/expression.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { ExpressionError, parseClaim, parseCondition } from '../program/parse-expression.js';
 import { MAX_CLAIMS } from '../program/sequence.js';
 import type { Settings } from '../build/settings.js';
 import { UsageError } from '../system/errors.js';
+import { allowingNull, type Provenance, requiring } from './claims.js';
 import type { UserContracts } from './user-file.js';
 
 export const SEE_THE_API = '`holdfast api` lists the functions.';
@@ -61,32 +62,14 @@ function amended(
     requires: before.requires.filter((condition) => !dropped.includes(printExpression(condition, names))),
     evidence: before.evidence.filter(({ topic }) => !dropped.includes(topic)),
   };
-  for (const { that } of requires) {
-    const condition = parsed('requires', that, parseCondition);
-    const evidence = {
-      subject: 'call',
-      topic: printExpression(condition, names),
-      claim: `requires ${that}`,
-      source: 'user',
-      detail: shortPlace('requires', that),
-    } as const;
-    contract = noted(contract, evidence, { requires: [...contract.requires, condition] });
-  }
+  const byUser = (key: string, text: string): Provenance => ({ source: 'user', detail: shortPlace(key, text) });
+  for (const { that } of requires)
+    contract = requiring(callable, contract, parsed('requires', that, parseCondition), byUser('requires', that));
   for (const subject of nullable) {
     const index = names.indexOf(subject);
     if (params[index]?.type.kind !== 'pointer')
       refuse('nullable', subject, `${name} has no pointer parameter ${subject}`);
-    const evidence = {
-      subject,
-      topic: 'null',
-      claim: 'may be NULL',
-      source: 'user',
-      detail: shortPlace('nullable', subject),
-    } as const;
-    contract = noted(contract, evidence, {
-      nullable: [...contract.nullable, index],
-      acceptsNull: [...contract.acceptsNull, index],
-    });
+    contract = allowingNull(callable, contract, index, byUser('nullable', subject));
   }
   return contract;
 }

@@ -24,7 +24,7 @@ const byRank = (a: Assessment, b: Assessment): number =>
 /** Whether the rule or promise of a defect is broken somewhere in these steps. */
 export async function isBrokenIn(
   context: TriageContext,
-  { rule, key, kind }: Assessment,
+  { rule, key, kind }: Pick<Assessment, 'rule' | 'key' | 'kind'>,
   steps: readonly Step[],
 ): Promise<boolean> {
   const { oracles } = context;

@@ -1,9 +1,9 @@
 // All that is known of each function, in the format of the user's own file.
 import { stringify } from 'smol-toml';
+import { conditionText } from '../contracts/claims.js';
 import { cite } from '../contracts/docs/quotes.js';
 import { signatureOf } from '../program/api.js';
 import type { Evidence } from '../program/contract.js';
-import { printExpression } from '../program/expression.js';
 import type { Ground } from '../program/ground.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import type { Rule } from '../relations/relation.js';
@@ -31,15 +31,11 @@ export interface Learned {
   readonly violationLog: ViolationLog;
 }
 
-const GROUND_OF: Readonly<Record<Evidence['source'], KnowledgeEntry['ground']>> = {
-  type: 'guessed',
-  name: 'guessed',
-  code: 'guessed',
-  tests: 'guessed',
+/** All other sources are guesses. */
+const GROUND_OF: Partial<Record<Evidence['source'], KnowledgeEntry['ground']>> = {
   docs: 'documented',
   experiment: 'experiment',
   user: 'declared',
-  model: 'guessed',
 };
 
 /** The topics that experiments learn from calls that returned. All others are learned from crashes and hangs. */
@@ -51,24 +47,15 @@ function ruleEntry(rule: Rule, violationLog: ViolationLog): KnowledgeEntry[] {
   const tally = violationLog.tally(rule.key);
   const { basis, doubt } = rule.support;
   const status = relationStatus(rule, tally);
+  if (status === 'refuted' || (basis !== 'declared' && tally.held + tally.broken === 0)) return [];
   const remark = doubt ? ` Doubtful: ${doubt.reason}.` : status === 'confirmed' ? '' : ' Not confirmed.';
   const ground = basis === 'declared' ? basis : remark === '' ? 'relation' : 'guessed';
-  return status === 'refuted' || (basis !== 'declared' && tally.held + tally.broken === 0)
-    ? []
-    : [
-        {
-          kind: 'relation',
-          text: rule.statement,
-          ground,
-          evidence: evidenceFor(rule, tally) + remark,
-          key: rule.key,
-          rule,
-        },
-      ];
+  const evidence = evidenceFor(rule, tally) + remark;
+  return [{ kind: 'relation', text: rule.statement, ground, evidence, key: rule.key, rule }];
 }
 
 export function entriesOf({ rules, violationLog }: Learned, callable: Callable): KnowledgeEntry[] {
-  const { contract, params, name } = callable;
+  const { contract, name } = callable;
   if (contract.unusable)
     return [
       {
@@ -79,20 +66,11 @@ export function entriesOf({ rules, violationLog }: Learned, callable: Callable):
         isFromFailure: contract.evidence.some(isFromFailure),
       },
     ];
-  const conditions = [
-    ...new Set(
-      contract.requires.map((condition) =>
-        printExpression(
-          condition,
-          params.map((each) => each.name),
-        ),
-      ),
-    ),
-  ];
+  const conditions = [...new Set(contract.requires.map((condition) => conditionText(callable, condition)))];
   const backing = (text: string): Evidence | undefined =>
     contract.evidence.find(({ topic, claim }) => topic === text || claim === `is kept to ${text}`);
   const described = (evidence: Evidence): Pick<KnowledgeEntry, 'ground' | 'evidence' | 'isFromFailure'> => ({
-    ground: GROUND_OF[evidence.source],
+    ground: GROUND_OF[evidence.source] ?? 'guessed',
     evidence: evidence.detail ?? `from the ${evidence.source}`,
     isFromFailure: isFromFailure(evidence),
   });

@@ -29,13 +29,12 @@ export function withoutRetired(
   if (retired.size === 0) return { spec, choices };
   const isRetired = (topic: string, functions: readonly string[]): boolean =>
     retired.has(idOf(familyOf(spec, topic, functions)));
-  const contracts = spec.callables.map(
-    ({ name, contract }) =>
-      [name, { ...contract, ensures: contract.ensures.filter(({ topic }) => !isRetired(topic, [name])) }] as const,
-  );
   const rules = rulesOf(new ApiTraits(spec), choices).filter(({ relation, members }) => isRetired(relation, members));
   return {
-    spec: spec.with(Object.fromEntries(contracts)),
+    spec: spec.map(({ name, contract }) => ({
+      ...contract,
+      ensures: contract.ensures.filter(({ topic }) => !isRetired(topic, [name])),
+    })),
     choices: {
       declared: choices.declared.filter(({ relation, functions }) => !isRetired(relation, functions)),
       dropped: [...choices.dropped, ...rules.map(({ key }) => key)],

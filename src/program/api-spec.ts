@@ -99,6 +99,11 @@ export class ApiSpec {
     );
   }
 
+  /** The spec with the contracts that `change` gives. Where it gives none, the contract stays. */
+  map(change: (callable: Callable) => Contract | undefined): ApiSpec {
+    return this.with(Object.fromEntries(this.callables.map((each) => [each.name, change(each) ?? each.contract])));
+  }
+
   basesOf(type: string): readonly string[] {
     return this.classes.get(type)?.bases ?? [];
   }

@@ -1,8 +1,8 @@
 // What the relations about copies share.
 import { saying } from '../contracts/docs/phrases.js';
-import * as names from '../contracts/names.js';
 import type { Callable } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
+import { named } from '../program/lexicon.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
 import { usesObject } from './paired-runs.js';
 import { caveat, doubted, ifSuccessKnown, law, stated, type Support, unless } from './relation.js';
@@ -10,7 +10,7 @@ import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
 const isCopier = (traits: ApiTraits, callable: Callable): boolean =>
-  names.copies(ownName(callable.name)) &&
+  named('copies', ownName(callable.name)) &&
   traits.dataflow(callable).inputs.every(({ position }) => {
     const role = callable.contract.roles[position];
     return role?.kind === 'number' && role.style === 'truth';

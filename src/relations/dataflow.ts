@@ -2,7 +2,6 @@
 
 import { saying } from '../contracts/docs/phrases.js';
 import { subjectOf } from '../contracts/measures.js';
-import * as names from '../contracts/names.js';
 import { type CType, isChar, isData, isNumber, isText, pointee } from '../program/api.js';
 import type { Callable } from '../program/api-spec.js';
 import { lengthPosition, MEMORY } from '../program/contract.js';
@@ -41,7 +40,7 @@ export function isStatus({ operation, contract }: Callable): boolean {
   const isExact = success?.kind === 'binary' && success.operator === '==';
   return (
     isExact ||
-    resultNames.some(({ name }) => names.isSuccess(name)) ||
+    resultNames.some(({ name }) => named('success', name)) ||
     (isTruthType(operation.result) && success !== undefined)
   );
 }
@@ -53,7 +52,7 @@ function isFilled({ name, params, contract }: Callable, index: number): boolean 
   const hasOperands = contract.roles.filter((each) => each.kind === 'object' && each.type === role.type).length > 2;
   const isNamed =
     named('output', param.name) ||
-    (names.copies(name) && named('destination', param.name)) ||
+    (named('copies', name) && named('destination', param.name)) ||
     (hasOperands && namedOnly('resultOperand', param.name));
   return role.effect === 'initialises' || (role.effect === 'uses' && isNamed);
 }
@@ -79,7 +78,7 @@ function outputsOf(callable: Callable): ValueSlot[] {
     ({ name, type }, index) =>
       contract.roles[index]?.kind === 'cell' &&
       pointee(type)?.kind === 'int' &&
-      (names.isLength(name) || named('written', name)),
+      (named('length', name) || named('written', name)),
   );
   const isCount = operation.result.kind === 'int' && !isStatus(callable) && !isTruthType(operation.result);
   const isCounted = saying([callable], 'byteCount', 'own');

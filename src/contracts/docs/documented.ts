@@ -1,13 +1,12 @@
 // Adds to each function's contract what its documentation demands and promises.
 import { isNumber, pointee } from '../../program/api.js';
-import { type Contract, type Guarantee, type Evidence, noted, type Quote } from '../../program/contract.js';
-import { partsOf, printExpression } from '../../program/expression.js';
+import { type Contract, type Guarantee, noted, type Quote, type Yield } from '../../program/contract.js';
+import { partsOf } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { named } from '../../program/lexicon.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
-import { subjectAt, yieldClaim } from '../claims.js';
+import { allowingNull, conditionText, type Provenance, requiring, withYield } from '../claims.js';
 import { withSize } from '../lengths.js';
-import * as names from '../names.js';
 import { readReturns } from './cases.js';
 import { ConditionReader } from './conditions.js';
 import { limitsOf, nullablesOf } from './limits.js';
@@ -18,48 +17,34 @@ import { constInputs, promisesOf, type DocumentedFunction } from './promises.js'
 import { cite } from './quotes.js';
 import { documentedSizes } from './sizes.js';
 
-const fromDocs = (subject: string, topic: string, claim: string, quote: Quote): Evidence => ({
-  subject,
-  topic,
-  claim,
-  source: 'docs',
-  detail: cite(quote),
-});
+const fromDocs = (quote: Quote): Provenance => ({ source: 'docs', detail: cite(quote) });
 
 function withOwnership(callable: Callable, contract: Contract): Contract {
-  const index = contract.yields.findIndex(({ position }) => position === RESULT);
-  const made = contract.yields[index];
+  const made = contract.yields.find(({ position }) => position === RESULT);
   const [lent, given] = [saying([callable], 'borrowed', 'own'), saying([callable], 'callerOwns', 'own')];
   // "It belongs to the caller" has the words of both.
   const quote = given ?? lent;
   if (made?.ownership !== 'unknown' || !quote || (lent && given && !/(to|by) the caller/.test(lent.text)))
     return contract;
-  const known = !given
-    ? ({ ...made, ownership: 'borrowed', destructor: undefined } as const)
-    : ({ ...made, ownership: 'owned' } as const);
-  return noted(contract, fromDocs('result', 'ownership', yieldClaim(known), quote), {
-    yields: contract.yields.with(index, known),
-  });
+  const known: Yield = given
+    ? { ...made, ownership: 'owned' }
+    : { ...made, ownership: 'borrowed', destructor: undefined };
+  return withYield(callable, contract, known, fromDocs(quote));
 }
 
 function withLimits(reading: DocumentedFunction, before: Contract): Contract {
-  const { params } = reading.callable;
-  const spellings = params.map(({ name }) => name);
-  let contract = before;
+  const { callable } = reading;
+  const limits = limitsOf(reading);
+  let contract: Contract = { ...before, limits };
   for (const [index, quote] of nullablesOf(reading))
-    contract = noted(contract, fromDocs(subjectAt(params, index), 'null', 'may be NULL', quote), {
-      acceptsNull: [...contract.acceptsNull, index],
-      nullable: contract.roles[index]?.kind === 'length' ? contract.nullable : [...contract.nullable, index],
-    });
-  for (const limit of limitsOf(reading)) {
-    const printed = printExpression(limit.condition, spellings);
+    contract = allowingNull(callable, contract, index, fromDocs(quote));
+  for (const { condition, quote } of limits) {
+    const topic = conditionText(callable, condition);
     // A function that can refuse is still called outside its limits, to reach the refusal.
-    const isBinding = !contract.failure || isProhibition(limit.quote);
-    const claim = `${isBinding ? 'requires' : 'promises nothing unless'} ${printed}`;
-    contract = noted(contract, fromDocs('call', printed, claim, limit.quote), {
-      limits: [...contract.limits, limit],
-      requires: isBinding ? [...contract.requires, limit.condition] : contract.requires,
-    });
+    contract =
+      !contract.failure || isProhibition(quote)
+        ? requiring(callable, contract, condition, fromDocs(quote))
+        : noted(contract, { subject: 'call', topic, claim: `promises nothing unless ${topic}`, ...fromDocs(quote) });
   }
   return contract;
 }
@@ -74,8 +59,7 @@ function withSizes(spec: ApiSpec, callable: Callable): Contract {
   return documentedSizes(callable, spec)
     .filter(({ param, size }) => isSized(param) && (size.kind !== 'number' || size.value > 1))
     .reduce(
-      (contract, { param, size, quote }) =>
-        withSize({ ...callable, contract }, param, size, { source: 'docs', detail: cite(quote) }),
+      (contract, { param, size, quote }) => withSize({ ...callable, contract }, param, size, fromDocs(quote)),
       callable.contract,
     );
 }
@@ -85,7 +69,7 @@ function documented(spec: ApiSpec, plain: Callable): Contract {
   // A general "functions return 1 for success" applies to those that change something and have no sentence of their own.
   const acts =
     plain.params.some(({ type }) => pointee(type)?.isConst === false) &&
-    !names.reports(plain.name) &&
+    !named('reports', plain.name) &&
     !named('looksUp', plain.name);
   const isSilent = plain.operation.result.spelling === 'int' && own.cases.length + own.descriptions.length === 0;
   const convention = plain.contract.docs.flatMap((quote) => {
@@ -112,13 +96,7 @@ function documented(spec: ApiSpec, plain: Callable): Contract {
 
 export function withDocumentation(guessed: ApiSpec, manual: Manual): ApiSpec {
   const each = (spec: ApiSpec, change: (callable: Callable) => Contract): ApiSpec =>
-    spec.with(
-      Object.fromEntries(
-        spec.callables
-          .filter(({ operation }) => operation.kind === 'call')
-          .map((callable) => [callable.name, change(callable)]),
-      ),
-    );
+    spec.map((callable) => (callable.operation.kind === 'call' ? change(callable) : undefined));
   const prototypeOf = (name: string): string => (guessed.api.cpp ? name : name.replace(/\(.*/, ''));
   const spec = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(prototypeOf(name)) ?? [] }));
   const sized = each(spec, (callable) => withSizes(spec, callable));

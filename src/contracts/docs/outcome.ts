@@ -4,10 +4,9 @@ import type { Contract } from '../../program/contract.js';
 import { binary, type Expression, literal, NIL, not, param } from '../../program/expression.js';
 import { isTruthType } from '../../program/failure.js';
 import type { Callable } from '../../program/api-spec.js';
-import { mentions, type ProseConcept } from '../../program/lexicon.js';
+import { mentions, named, type ProseConcept } from '../../program/lexicon.js';
 import { factsOf } from '../../program/operation.js';
 import { RESULT } from '../../program/sequence.js';
-import * as names from '../names.js';
 import type { ReturnCase } from './cases.js';
 import { saying } from './phrases.js';
 
@@ -20,7 +19,7 @@ const when = (success: Expression): SuccessTest => ({ success, failure: not(succ
 export const caseMentions = (concept: ProseConcept, { condition }: ReturnCase): boolean =>
   mentions(concept, condition.map(({ text }) => text).join(' '));
 export const isSuccessCase = (each: ReturnCase): boolean =>
-  names.isSuccess(each.value?.name ?? '') ||
+  named('success', each.value?.name ?? '') ||
   (caseMentions('success', each) && !each.condition.some(({ word }) => word === 'not' || word === 'unless'));
 export const isFailureCase = (each: ReturnCase): boolean =>
   !isSuccessCase(each) &&
@@ -35,8 +34,8 @@ export function outcomeOf(callable: Callable, cases: readonly ReturnCase[]): Suc
   const { operation, contract, params, name } = callable;
   const type = operation.result;
   if (type.kind === 'pointer') return when(binary(result, '!=', NIL));
-  if (type.kind !== 'int' || names.compares(name)) return {};
-  const ok = contract.resultNames.find((each) => names.isSuccess(each.name));
+  if (type.kind !== 'int' || named('compares', name)) return {};
+  const ok = contract.resultNames.find((each) => named('success', each.name));
   if (ok) {
     const success = binary(result, '==', { kind: 'number', ...ok });
     const hasOtherGoodCodes = contract.resultNames.some(({ value }) => value < 0) && ok.value === 0;

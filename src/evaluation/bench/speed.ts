@@ -81,9 +81,7 @@ async function timeSearch(subject: Subject, folder: string, checks: boolean): Pr
   const times = join(folder, `times-${checks}`);
   const command = ['sh', '-c', '"$0"; times >> "$1"', harness.program, times];
   const launch = machine.sandbox.launch({ command, read: [dirname(harness.program)], write: [folder] });
-  const bare = subject.spec.with(
-    Object.fromEntries(subject.spec.callables.map(({ name, contract }) => [name, { ...contract, ensures: [] }])),
-  );
+  const bare = subject.spec.map(({ contract }) => ({ ...contract, ensures: [] }));
   const [before, started] = [process.cpuUsage(), performance.now()];
   const { run, spec, corpus } = await search(checks ? subject.spec : bare, {
     ...planFor(subject),

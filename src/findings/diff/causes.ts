@@ -1,4 +1,5 @@
 // One change shows in many calls. Each difference is put down to the changed function that best explains it.
+import { groupBy } from '../../program/lists.js';
 import type { AimTarget } from '../../search/aim/changes.js';
 import { type Aim, regionsOf } from '../../search/aim/aim.js';
 import type { ViolationLog } from '../../search/oracles/violation-log.js';
@@ -27,17 +28,13 @@ export function groupByCause(
   violationLog: ViolationLog,
   targets: readonly AimTarget[],
 ): CauseGroup[] {
-  const groups = new Map<string, { cause: number | undefined; members: ShrunkDifference[] }>();
-  for (const each of differences.toSorted(byPlainness)) {
-    // A process that a signal ends leaves no edges.
-    const hasNoEdges = each.head.features.length === 0;
-    const [region = hasNoEdges && targets.length === 1 ? 1 : undefined] = regionsOf(aim, each.head.features).sort(
+  const causeOf = ({ head: { features } }: ShrunkDifference): number | undefined => {
+    const [region] = regionsOf(aim, features).sort(
       (a, b) => suspicion(violationLog, targets, b) - suspicion(violationLog, targets, a) || a - b,
     );
-    const key = String(region ?? each.divergence.step.op);
-    const group = groups.get(key) ?? { cause: region === undefined ? undefined : region - 1, members: [] };
-    group.members.push(each);
-    groups.set(key, group);
-  }
-  return [...groups.values()];
+    // A process that a signal ends leaves no edges.
+    return region !== undefined ? region - 1 : features.length === 0 && targets.length === 1 ? 0 : undefined;
+  };
+  const groups = groupBy(differences.toSorted(byPlainness), (each) => causeOf(each) ?? each.divergence.step.op);
+  return [...groups.values()].map((members) => ({ cause: causeOf(members[0]), members }));
 }

@@ -13,7 +13,7 @@ import { type CauseGroup, groupByCause } from './causes.js';
 import { neverGives } from './never-gives.js';
 import { brokenPromises } from './promises.js';
 import type { DifferenceFinding } from './result.js';
-import { newBadEndings, shrinkDifferences, type ShrunkDifference } from './shrink.js';
+import { shrinkDifferences, type ShrunkDifference } from './shrink.js';
 import { type VersionSites, witnessFor } from './witness.js';
 import { wordsFor } from './wording.js';
 
@@ -57,12 +57,9 @@ async function findingOf(
   { cause, members }: CauseGroup,
   file: string,
 ): Promise<WitnessedDifference | undefined> {
-  const {
-    versions: { spec },
-    sites,
-    roles: [passing, failing],
-    targets,
-  } = context;
+  const { versions, sites, roles, targets } = context;
+  const { spec } = versions;
+  const [passing, failing] = roles;
   const name = targets[cause ?? -1]?.routine.names[0];
   // In a review, a new crash must not hide behind a plainer difference of the same cause.
   const badEndings = members.filter(
@@ -106,11 +103,8 @@ export async function findDifferences(
   kind: 'difference' | 'mending',
 ): Promise<DifferenceWithKeys[]> {
   const { versions, violationLog, aim, targets, effort, sites, contexts } = context;
-  const badEndings =
-    kind === 'difference'
-      ? await newBadEndings(versions, violationsOf(violationLog, 'crash', 'hang', 'leak'), effort)
-      : [];
-  const shrunk = await shrinkDifferences(versions, [...violationsOf(violationLog, kind), ...badEndings], effort);
+  const badEndings = kind === 'difference' ? violationsOf(violationLog, 'crash', 'hang', 'leak') : [];
+  const shrunk = await shrinkDifferences(versions, violationsOf(violationLog, kind), badEndings, effort);
   const { machine, library } = sites.failing;
   const found = await pMap(
     groupByCause(shrunk, aim, violationLog, targets),

@@ -2,7 +2,7 @@
 import { cite } from '../../contracts/docs/quotes.js';
 import { partsOf } from '../../program/expression.js';
 import { filterAll } from '../../program/lists.js';
-import { SALTS } from '../group.js';
+import { isBrokenIn, SALTS } from '../group.js';
 import { findCounterexample, type TriageContext } from '../reduce.js';
 import { isPromised } from '../../program/ground.js';
 import { withCleanup } from '../../program/lifetimes.js';
@@ -23,22 +23,17 @@ const TESTS_OF_OLDER = 128;
 
 /** How to call each function as it was learned, with what the other version's docs promise of it. */
 export function withPromisesOf(learned: ApiSpec, other: ApiSpec): ApiSpec {
-  return learned.with(
-    Object.fromEntries(
-      learned.callables.map(({ name, params, contract }) => {
-        const namesake = other.find(name);
-        const { docs, ensures, limits, success, failure } =
-          namesake?.params.length === params.length ? namesake.contract : contract;
-        const isCallable = [
-          ...ensures.flatMap(({ given, holds }) => [given, holds]),
-          ...limits.map(({ condition }) => condition),
-        ]
-          .flatMap(partsOf)
-          .every((part) => part.kind !== 'call' || learned.find(part.op));
-        return [name, isCallable ? { ...contract, docs, ensures, limits, success, failure } : contract];
-      }),
-    ),
-  );
+  return learned.map(({ name, params, contract }) => {
+    const namesake = other.find(name);
+    if (namesake?.params.length !== params.length) return undefined;
+    const { docs, ensures, limits, success, failure } = namesake.contract;
+    const claims = [
+      ...ensures.flatMap(({ given, holds }) => [given, holds]),
+      ...limits.map(({ condition }) => condition),
+    ];
+    const isCallable = claims.flatMap(partsOf).every((part) => part.kind !== 'call' || learned.find(part.op));
+    return isCallable ? { ...contract, docs, ensures, limits, success, failure } : undefined;
+  });
 }
 
 /** The promises and trusted relations that these calls break, each as its key and a sentence. */
@@ -123,15 +118,11 @@ export async function withOlderTallies(
 }
 
 /** The violations whose promise or relation the older version, which `context` runs, keeps in the same calls. */
-export async function keptByOlder(context: TriageContext, violationLog: ViolationLog): Promise<Violation[]> {
-  const { oracles } = context;
-  const isKept = async (violation: Violation): Promise<boolean> => {
+export function keptByOlder(context: TriageContext, violationLog: ViolationLog): Promise<Violation[]> {
+  return filterAll(violationLog.groups().flat(), async (violation) => {
     const { kind, key, steps, isRegular } = violation;
-    if (!isRegular || (kind !== 'relation' && kind !== 'contract')) return false;
-    if (kind === 'contract')
-      return !(await brokenUnder(context, violationLog, steps)).some(([broken]) => broken === key);
-    const rule = oracles.rules.find((each) => each.key === key);
-    return rule !== undefined && !rule.support.doubt && !(await findCounterexample(context, rule, violation));
-  };
-  return filterAll(violationLog.groups().flat(), isKept);
+    const rule = context.oracles.rules.find((each) => each.key === key);
+    if (rule) return isRegular && !rule.support.doubt && !(await findCounterexample(context, rule, violation));
+    return isRegular && kind === 'contract' && !(await isBrokenIn(context, { kind, key }, steps));
+  });
 }

@@ -3,7 +3,7 @@ import { type Divergence, divergence } from '../../program/divergence.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { ENDINGS, settle } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step, weightOf } from '../../program/sequence.js';
-import { shrink } from '../../program/shrink.js';
+import { type Keeps, shrink } from '../../program/shrink.js';
 import { Batcher } from '../../exec/harness/batcher.js';
 import { irregularity } from '../../search/oracles/irregular.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
@@ -27,19 +27,22 @@ const endsAt = (found: Divergence): boolean =>
     : typeof found.place !== 'string' && found.expected.kind !== 'slice';
 
 /**
- * The crashes, hangs and leaks of the search that the older version does not have, as differences. Each is cut down to
- * what its ending needs, since a comparison stops at the first value that differs and may never get that far.
+ * Each is shrunk for as long as the same function differs, in a value or in how it ends. `effort` is the runs for each.
+ * The `badEndings` of the search join them if the older version is spared. Those are first cut down to what their ending
+ * needs, since a comparison stops at the first value that differs and may never get that far.
  */
-export async function newBadEndings(
+export async function shrinkDifferences(
   versions: VersionPair,
+  differences: readonly Violation[],
   badEndings: readonly Violation[],
   effort: number,
-): Promise<Violation[]> {
+): Promise<ShrunkDifference[]> {
   const { spec } = versions;
   const [base, head] = [new Batcher(versions.base, spec), new Batcher(versions.head, spec)];
+  const effortFor = (ending: string): number => (ending === 'hang' || ending === 'excess' ? effort / 6 : effort);
   const isolated = async (violation: Violation): Promise<Violation[]> => {
     const { kind } = violation;
-    const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
+    const keeps: Keeps = async (steps) => {
       const sequence = withCleanup(spec, steps);
       if (allSteps(sequence).length > MAX_STEPS || irregularity(spec, steps) !== undefined) return undefined;
       const { ending } = await base.trace(sequence);
@@ -47,23 +50,11 @@ export async function newBadEndings(
       return isSpared && (await head.trace(sequence)).ending === kind ? steps : undefined;
     };
     if (!(await keeps(violation.steps))) return [];
-    const steps = await shrink(spec, violation.steps, keeps, kind === 'hang' ? effort / 6 : effort, true);
-    return [{ ...violation, kind: 'difference', label: kind, steps }];
+    return [{ ...violation, label: kind, steps: await shrink(spec, violation.steps, keeps, effortFor(kind), true) }];
   };
-  return (await Promise.all(badEndings.map(isolated))).flat();
-}
-
-/** Each is shrunk for as long as the same function differs, in a value or in how it ends. `effort` is the runs for each. */
-export async function shrinkDifferences(
-  versions: VersionPair,
-  violations: readonly Violation[],
-  effort: number,
-): Promise<ShrunkDifference[]> {
-  const { spec } = versions;
-  const [base, head] = [new Batcher(versions.base, spec), new Batcher(versions.head, spec)];
   const shrinkOne = async (violation: Violation): Promise<readonly Step[]> => {
     const isEnding = ENDINGS.some((each) => each === violation.label);
-    const keeps = async (steps: readonly Step[]): Promise<readonly Step[] | undefined> => {
+    const keeps: Keeps = async (steps) => {
       const sequence = withCleanup(spec, steps);
       if (allSteps(sequence).length > MAX_STEPS) return undefined;
       const older = await base.trace(sequence);
@@ -74,14 +65,9 @@ export async function shrinkDifferences(
       const kept = endsAt(found) && ran.includes(found.step) ? ran.slice(0, ran.indexOf(found.step) + 1) : ran;
       return violation.isRegular && irregularity(spec, kept) !== undefined ? undefined : kept;
     };
-    return shrink(
-      spec,
-      (await keeps(violation.steps)) ?? violation.steps,
-      keeps,
-      violation.label === 'hang' || violation.label === 'excess' ? effort / 6 : effort,
-      true,
-    );
+    return shrink(spec, (await keeps(violation.steps)) ?? violation.steps, keeps, effortFor(violation.label), true);
   };
+  const violations = [...differences, ...(await Promise.all(badEndings.map(isolated))).flat()];
   // Shrinking runs many sequences in one process, where they can disturb each other. So the original is the fallback.
   const shrunk = await Promise.all(violations.map(shrinkOne));
   const proposed = [...shrunk, ...violations.map(({ steps }) => steps)].map((steps) => withCleanup(spec, steps));

@@ -2,7 +2,6 @@
 import { documentedSizes } from '../../contracts/docs/sizes.js';
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
-import * as names from '../../contracts/names.js';
 import { isText, pointee } from '../../program/api.js';
 import { lengthPosition } from '../../program/contract.js';
 import type { Fault } from '../../program/fault.js';
@@ -111,7 +110,7 @@ export function sharedLife({ spec, sequence, trace, focus }: Scene): Sign | unde
       sequence.steps.some((step) => step.args.some((arg) => lifetimes.find(arg)?.ref.step === key));
     const made = lifetimes.objects.filter(({ ref }) => ref.step === id && isUsed(id)).filter(mayPoint);
     if (trace.ending === 'leak' && id === focus.id) return false;
-    return given.size > 0 && given.size + made.length > 1 && !names.copies(op);
+    return given.size > 0 && given.size + made.length > 1 && !named('copies', op);
   };
   const tying = sequence.steps.find(ties);
   return tying && sign('shared-life', `${tying.op} may tie one object's life to another's`);

@@ -94,17 +94,10 @@ export function specWith(spec: ApiSpec, { texts, numbers }: ReportClues): ApiSpe
     const fitting = numbers.filter((each) => params[index]?.type.kind === 'float' || Number.isInteger(each));
     return role.kind === 'number' && role.style !== 'truth' ? { ...role, samples: mixed(role.samples, fitting) } : role;
   };
-  return spec.with(
-    Object.fromEntries(
-      spec.callables.map((callable) => [
-        callable.name,
-        {
-          ...callable.contract,
-          roles: callable.contract.roles.map((role, index) => withValues(callable, role, index)),
-        },
-      ]),
-    ),
-  );
+  return spec.map((callable) => ({
+    ...callable.contract,
+    roles: callable.contract.roles.map((role, index) => withValues(callable, role, index)),
+  }));
 }
 
 /** Lets these functions be passed a null for any pointer. */
@@ -113,14 +106,9 @@ export function withNulls(spec: ApiSpec, functions: readonly string[]): ApiSpec 
     params.flatMap(({ type }, index) =>
       type.kind === 'pointer' && !type.cpp && contract.roles[index]?.kind !== 'length' ? index : [],
     );
-  return spec.with(
-    Object.fromEntries(
-      spec.callables
-        .filter(({ name, operation }) => functions.includes(name) && operation.kind === 'call')
-        .map((each) => [
-          each.name,
-          { ...each.contract, nullable: [...new Set([...each.contract.nullable, ...mayBeNull(each)])] },
-        ]),
-    ),
+  return spec.map((each) =>
+    functions.includes(each.name) && each.operation.kind === 'call'
+      ? { ...each.contract, nullable: [...new Set([...each.contract.nullable, ...mayBeNull(each)])] }
+      : undefined,
   );
 }

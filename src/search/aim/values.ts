@@ -42,15 +42,8 @@ export function withValuesFor(spec: ApiSpec, map: CodeMap, targets: readonly Aim
     const favoured = role.constants.length >= MANY ? favouredOf([...role.constants, ...(role.fields ?? [])]) : [];
     return favoured.length > 0 ? { ...role, favoured } : role;
   };
-  return spec.with(
-    Object.fromEntries(
-      spec.callables.map(({ name, params, contract }) => [
-        name,
-        {
-          ...contract,
-          roles: contract.roles.map((role, index) => amended(role, params[index]?.type.kind === 'float')),
-        },
-      ]),
-    ),
-  );
+  return spec.map(({ params, contract }) => ({
+    ...contract,
+    roles: contract.roles.map((role, index) => amended(role, params[index]?.type.kind === 'float')),
+  }));
 }

@@ -1,11 +1,11 @@
 // Experiments on the values that a call tolerates: NULL, and the range of an integer.
-import * as names from '../../contracts/names.js';
 import { docSentences } from '../../contracts/numbers.js';
 import { covers } from '../../contracts/docs/intent.js';
 import { rangeOf } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { replaceArg } from '../../program/edit.js';
 import { binary, literal, param, printExpression } from '../../program/expression.js';
+import { named } from '../../program/lexicon.js';
 import { edgeOf, isComplete, TROUBLE, type Trace } from '../../program/observation.js';
 import { NULL, number } from '../../program/sequence.js';
 import { meetsFactors } from '../../program/sizes.js';
@@ -105,7 +105,7 @@ function requireFilled(experiment: Experiment): void {
   if (role?.kind !== 'object') return;
   const fills = ({ name, contract }: Callable): boolean =>
     name !== experiment.name &&
-    names.adds(name) &&
+    named('adds', name) &&
     !contract.unusable &&
     contract.roles[0]?.kind === 'object' &&
     contract.roles[0].type === role.type;

@@ -1,6 +1,6 @@
 // The experiment that finds observers: functions that only report on an object.
-import * as names from '../../contracts/names.js';
 import { isNumber, isText, pointee } from '../../program/api.js';
+import { named } from '../../program/lexicon.js';
 import { describeObserved, isComplete, resultOf } from '../../program/observation.js';
 import { nextId } from '../../program/sequence.js';
 import { type Experiment, stepsOf } from './experiment.js';
@@ -18,7 +18,7 @@ export async function learnObserving(experiment: Experiment): Promise<void> {
     !(isNumber(operation.result) || isText(operation.result))
   )
     return;
-  if (!pointee(param.type)?.isConst && !names.reports(name)) return;
+  if (!pointee(param.type)?.isConst && !named('reports', name)) return;
   const twice = experiment.returned.slice(0, 12).map((sampleCall) => ({
     before: stepsOf(sampleCall),
     call: { ...sampleCall.call, id: nextId(stepsOf(sampleCall)) },

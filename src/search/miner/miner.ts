@@ -97,14 +97,7 @@ function candidatesFor(spec: ApiSpec, callable: Callable, runs: readonly (Sample
 }
 
 const withPromises = (spec: ApiSpec, more: (callable: Callable) => readonly Guarantee[]): ApiSpec =>
-  spec.with(
-    Object.fromEntries(
-      spec.callables.map((callable) => [
-        callable.name,
-        { ...callable.contract, ensures: [...callable.contract.ensures, ...more(callable)] },
-      ]),
-    ),
-  );
+  spec.map((callable) => ({ ...callable.contract, ensures: [...callable.contract.ensures, ...more(callable)] }));
 
 /** Adds to each function's contract the invariants that held on its samples, and then survived fresh sequences. */
 export async function mineInvariants(

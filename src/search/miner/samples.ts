@@ -1,5 +1,4 @@
 // Turns calls of one function into a table of the quantities before and after each, for the templates.
-import * as names from '../../contracts/names.js';
 import { pinningOf } from '../../contracts/accidents.js';
 import { isText, pointee } from '../../program/api.js';
 import { evaluate } from '../../program/evaluate.js';
@@ -38,7 +37,7 @@ export interface Sample {
 
 /** Fields and observer functions that are read before and after a sampled call. */
 const MOST_OBSERVERS = 8;
-const isCount = (name: string): boolean => names.isLength(name) || names.isIndex(name) || named('progress', name);
+const isCount = (name: string): boolean => named('length', name) || named('index', name) || named('progress', name);
 
 function plain(seen: Observed | undefined, kind: Column['kind']): CellValue | undefined {
   if (kind === 'pointer') return seen && Number(seen.kind !== 'null');

@@ -3,7 +3,6 @@
 import { unreadDemands } from '../../contracts/docs/intent.js';
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
-import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
 import { MEMORY } from '../../program/contract.js';
 import { mentions, named } from '../../program/lexicon.js';
@@ -103,7 +102,7 @@ function staleLoan(
     const ref = refIn(arg);
     const at = earlier.findIndex(({ id }) => id === ref?.step);
     const [source, object] = [earlier[at], lifetimes.find(arg)];
-    if (!source || !object || object.ownership === 'owned' || object.ownership === 'given' || names.adds(source.op))
+    if (!source || !object || object.ownership === 'owned' || object.ownership === 'given' || named('adds', source.op))
       return false;
     const owner = rootOf(object);
     return earlier

@@ -1,5 +1,4 @@
 // Where one type stands for several kinds of object, names suggest which kind a maker gives and a function wants.
-import * as names from '../../contracts/names.js';
 import type { ApiSpec, Callable } from '../../program/api-spec.js';
 import { named, namedOnly } from '../../program/lexicon.js';
 import type { Lifetimes } from '../../program/lifetimes.js';
@@ -21,7 +20,7 @@ function kindsOf(spec: ApiSpec, type: string): readonly string[] {
     );
     const kinds = makers
       .map(({ name }) => words(name).at(-1) ?? '')
-      .filter((word) => !namedOnly('setsUp', word) && !namedOnly('variant', word) && !names.isLength(word));
+      .filter((word) => !namedOnly('setsUp', word) && !namedOnly('variant', word) && !named('length', word));
     known.set(type, makers.filter(({ params }) => params.length === 0).length > 1 ? kinds : []);
   }
   return known.get(type) ?? [];
@@ -30,7 +29,7 @@ function kindsOf(spec: ApiSpec, type: string): readonly string[] {
 /** What `add_flag_to_table` and `flag_from_table` give is a flag, and what `flag_to_table` gives is a table. */
 function kindMadeBy(maker: string): string | undefined {
   const all = words(maker);
-  const links = names.adds(maker) ? /^(to|from|in|into)$/ : /^(from|in)$/;
+  const links = named('adds', maker) ? /^(to|from|in|into)$/ : /^(from|in)$/;
   const link = all.findIndex((word) => links.test(word));
   return link > 0 ? all[link - 1] : all.at(-1);
 }

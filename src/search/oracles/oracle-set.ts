@@ -41,21 +41,14 @@ function asIntended({ contract, params }: Callable): Contract {
 }
 
 function strictSpec(spec: ApiSpec): ApiSpec {
-  const limited = spec.callables.filter(({ contract }) => contract.limits.length > 0);
-  return spec.with(
-    Object.fromEntries(
-      limited.map(({ name, contract }) => [
-        name,
-        { ...contract, requires: [...contract.requires, ...contract.limits.map(({ condition }) => condition)] },
-      ]),
-    ),
+  return spec.map(({ contract }) =>
+    contract.limits.length > 0
+      ? { ...contract, requires: [...contract.requires, ...contract.limits.map(({ condition }) => condition)] }
+      : undefined,
   );
 }
 
-const withoutLearnedRules = (spec: ApiSpec): ApiSpec =>
-  spec.with(Object.fromEntries(spec.callables.map((callable) => [callable.name, asIntended(callable)])));
-
-export const intendedSpec = (spec: ApiSpec): ApiSpec => withoutLearnedRules(strictSpec(spec));
+export const intendedSpec = (spec: ApiSpec): ApiSpec => strictSpec(spec).map(asIntended);
 
 export class OracleSet {
   /** The spec in which every documented limit is a precondition. Relations are tested under it. */
@@ -72,7 +65,7 @@ export class OracleSet {
     private readonly choices: RuleChoices,
   ) {
     this.strict = strictSpec(spec);
-    this.intended = withoutLearnedRules(this.strict);
+    this.intended = this.strict.map(asIntended);
     this.traits = new ApiTraits(this.strict);
     for (const callable of spec.callables)
       this.keys.set(

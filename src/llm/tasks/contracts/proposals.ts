@@ -254,12 +254,8 @@ export function withProposalsJudged(spec: ApiSpec, violationLog: ViolationLog): 
       ? promise
       : { ...promise, ground: 'mined', doubt: DOUBTS.rare };
   };
-  return spec.with(
-    Object.fromEntries(
-      spec.callables.map((callable) => [
-        callable.name,
-        { ...callable.contract, ensures: callable.contract.ensures.map((each) => judged(callable, each)) },
-      ]),
-    ),
-  );
+  return spec.map((callable) => ({
+    ...callable.contract,
+    ensures: callable.contract.ensures.map((each) => judged(callable, each)),
+  }));
 }
