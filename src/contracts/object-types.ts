@@ -1,5 +1,5 @@
-import { type Api, type ApiFunction, type CType, isData, isText, pointee } from '../program/api.js';
-import { onlyDoes } from '../program/code-facts.js';
+import { type Api, type ApiFunction, type CType, isData, isText, type Param, pointee } from '../program/api.js';
+import { onlyDoes, type ParamFacts } from '../program/code-facts.js';
 import { MEMORY } from '../program/contract.js';
 import { named } from '../program/lexicon.js';
 import * as names from './names.js';
@@ -21,11 +21,13 @@ function aliasOf(type: CType): string | undefined {
   return isData(type) && alias !== undefined && !/void|ptr|pointer|byte|char/i.test(alias) ? alias : undefined;
 }
 
+type StructParam = Param & { readonly index: number; readonly facts?: ParamFacts };
+
 const recordIn = (type: CType): string | undefined =>
   type.kind === 'pointer' ? recordIn(type.to) : type.kind === 'record' ? type.name : undefined;
 
 /** Each parameter through which a function takes the struct `key`, with the function's name. */
-export const parametersOfType = ({ functions, typedCalls = [] }: Api, key: string) =>
+export const parametersOfType = ({ functions, typedCalls = [] }: Api, key: string): StructParam[] =>
   [...functions, ...typedCalls].flatMap(({ name, params, code }) =>
     params.flatMap(({ type }, index) =>
       recordIn(type) === key ? { name, index, type, facts: code?.params[index] } : [],

@@ -1,8 +1,7 @@
 // Reads how a project's own tests, examples and README call the library.
 import { join } from 'node:path';
-import type { Api } from '../program/api.js';
+import { type Api, withFacts } from '../program/api.js';
 import { bare, lineFinder, stringsIn } from '../program/c-source.js';
-import { withFacts } from '../program/code-facts.js';
 import { constantValues } from '../program/api-spec.js';
 import { addTo } from '../program/lists.js';
 import { partOf } from '../build/classify.js';

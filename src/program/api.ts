@@ -282,3 +282,13 @@ export function signatureOf({
   const list = [...params.map((param) => declare(param.type, param.name)), ...(variadic ? ['...'] : [])];
   return declare(result, `${name}(${list.join(', ') || 'void'})`);
 }
+
+/** The API with other facts. `change` is given each function's name, and the facts that it has. */
+export function withFacts(api: Api, change: (name: string, known?: CodeFacts) => CodeFacts | undefined): Api {
+  const changed = (list: Api['functions']): Api['functions'] =>
+    list.map((each) => {
+      const code = change(each.name, each.code);
+      return code ? { ...each, code } : each;
+    });
+  return { ...api, functions: changed(api.functions), ...(api.typedCalls && { typedCalls: changed(api.typedCalls) }) };
+}

@@ -1,5 +1,4 @@
 // What a function's own code shows of each parameter. It needs no name and no comment.
-import type { Api, Place } from './api.js';
 import type { Expression } from './expression.js';
 
 /** What a call may do with what a pointer points to, also in the functions that it calls. It says how to call, not who is to blame. */
@@ -12,7 +11,9 @@ export interface PointerEffects {
 }
 
 /** A condition in the library's text that names the parameter, in the function or in one that it hands the parameter to. */
-export interface ParamCheck extends Place {
+export interface ParamCheck {
+  readonly file: string;
+  readonly line: number;
   /** A `guard` refuses or corrects some values. An `assertion` stops the program. */
   readonly kind: 'guard' | 'assertion';
   /** Whether it compares the parameter with NULL, with other values, or looks at what it points to. */
@@ -58,14 +59,4 @@ export interface CodeFacts {
 /** Whether the compiler could tell that the function does this with the pointer, and nothing else. */
 export function onlyDoes(effect: keyof PointerEffects, facts: ParamFacts | undefined): boolean {
   return facts?.effects !== undefined && Object.entries(facts.effects).every(([name, is]) => is === (name === effect));
-}
-
-/** The API with other facts. `change` is given each function's name, and the facts that it has. */
-export function withFacts(api: Api, change: (name: string, known?: CodeFacts) => CodeFacts | undefined): Api {
-  const changed = (list: Api['functions']): Api['functions'] =>
-    list.map((each) => {
-      const code = change(each.name, each.code);
-      return code ? { ...each, code } : each;
-    });
-  return { ...api, functions: changed(api.functions), ...(api.typedCalls && { typedCalls: changed(api.typedCalls) }) };
 }

@@ -11,7 +11,7 @@ export interface Instruction {
   readonly callee?: string;
 }
 
-export interface IrBody {
+interface IrBody {
   /** The instructions that use each value, and the one that defines it. */
   readonly users: ReadonlyMap<string, readonly Instruction[]>;
   readonly definitions: ReadonlyMap<string, Instruction>;

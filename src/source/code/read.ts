@@ -1,6 +1,5 @@
 // Adds to an API what the syntax trees of its functions show.
-import type { Api } from '../../program/api.js';
-import { withFacts } from '../../program/code-facts.js';
+import { type Api, withFacts } from '../../program/api.js';
 import type { Library } from '../../build/library.js';
 import { JobError } from '../../system/errors.js';
 import type { Machine } from '../../system/machine.js';
