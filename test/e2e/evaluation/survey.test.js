@@ -24,8 +24,8 @@ test('a witness belongs to the fault that fails it, and to none if the unchanged
   const parent = folderWith({ 'jar/jar.h': HEADER, 'jar/jar.c': withFaultsSwitched(texts, faults).get('jar.c') });
   const witnesses = ['first(&bean); last(0, 1)', 'last(&bean, 1); first(0)', 'first(0); share(bean, 0)'].map(crashOf);
   expect(await attributeEach(`${parent}/jar`, faults, witnesses)).toEqual([
-    { isInjected: true, fault: faults[1].id },
-    { isInjected: true, fault: faults[0].id },
-    { isInjected: false },
+    { fault: faults[1].id },
+    { fault: faults[0].id },
+    {},
   ]);
 });

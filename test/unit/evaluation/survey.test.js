@@ -131,7 +131,7 @@ describe('scrambling', () => {
 });
 
 const violation = (id, standing, more = {}) => ({
-  ...{ id, standing, kind: 'crash', functions: [id], group: id, confidence: 0.5, isInjected: 'fault' in more },
+  ...{ id, standing, kind: 'crash', functions: [id], group: id, confidence: 0.5 },
   ...more,
 });
 const runOf = (kind, violations, library = 'ring') => ({

@@ -44,17 +44,16 @@ async function attributeIn(
     outcomeOfRun(await program.run({ env, write: [site.folder], stacks: 'unnamed' }), site.library);
   const reachedFile = join(site.folder, 'reached');
   writeFileSync(reachedFile, Buffer.alloc(REACHED_BYTES));
-  if (isFailing(witnessed, await runWith({ HOLDFAST_REACHED: reachedFile }))) return { isInjected: false };
+  if (isFailing(witnessed, await runWith({ HOLDFAST_REACHED: reachedFile }))) return {};
 
   const reached = readFileSync(reachedFile);
-  const met = faults.filter((fault) => reached[switchOf(fault, faults)]);
   const failing: { fault: string; likeness: number }[] = [];
-  for (const fault of met) {
+  for (const fault of faults.filter((each) => reached[switchOf(each, faults)])) {
     const outcome = await runWith({ HOLDFAST_MUTANT: String(switchOf(fault, faults)) });
     if (isFailing(witnessed, outcome)) failing.push({ fault: fault.id, likeness: likeness(witnessed, outcome) });
   }
   const [likeliest] = failing.sort((a, b) => b.likeness - a.likeness);
-  return likeliest ? { isInjected: true, fault: likeliest.fault } : { isInjected: met.length > 1 };
+  return { fault: likeliest?.fault };
 }
 
 /** `switched` is the folder of the library with the switches. The answer for each witness is kept beside it. */

@@ -17,7 +17,7 @@ const ROUNDS = 200;
 
 /** Undefined where nothing tells. What is reported of an unchanged library is false unless a reader said otherwise. */
 function isReal(run: SurveyRun, violation: SurveyedViolation, labelOf: LabelOf): boolean | undefined {
-  if (run.kind !== 'unchanged') return violation.isInjected || undefined;
+  if (run.kind !== 'unchanged') return violation.fault === undefined ? undefined : true;
   const head = shownIn(run, violation.standing).find(({ group }) => group === violation.group) ?? violation;
   const label = labelOf(run.library, violation.id) ?? labelOf(run.library, head.id);
   return label === 'arguable' ? undefined : label === 'real';

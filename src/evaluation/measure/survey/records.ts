@@ -21,9 +21,7 @@ export interface ReportedViolation
 }
 
 export interface Attribution {
-  /** Whether its witness passes on the unchanged library. */
-  readonly isInjected: boolean;
-  /** The id of the fault that fails it. Absent if it takes several together. */
+  /** The id of the injected fault that alone makes its witness fail, where the unchanged library passes. */
   readonly fault?: string;
 }
 

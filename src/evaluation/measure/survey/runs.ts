@@ -83,7 +83,7 @@ export async function runVersion(setup: SurveySetup, name: VersionName): Promise
   const violations = reported.map((each, index) => ({
     ...each,
     functions: each.functions.map(unscramble),
-    ...(attributions[index] ?? { isInjected: false }),
+    fault: attributions[index]?.fault,
   }));
   await saveRun(results, { ...name, engine, seconds, faults: listed, violations });
 }
