@@ -62,7 +62,9 @@ function worthAssessing({ oracles }: TriageContext, request: TriageRequest): Vio
     const rule = kind === 'relation' && !onJudged ? oracles.rules.find((each) => each.key === key) : undefined;
     return !rule || weigh(kind, relationSigns(rule, violationLog.tally(key))).confidence >= listing.least;
   };
-  const placeOf = ({ kind, key, label }: Violation): string => `${kind} ${kind === 'crash' ? label : key}`;
+  // Where the stack or the memory runs out is chance.
+  const placeOf = ({ kind, key, label }: Violation): string =>
+    `${kind} ${kind === 'crash' && !label.startsWith('exhaustion') ? label : key}`;
   const groups = [...groupBy(violations.filter(isHopeful), placeOf).values()];
   const badEndings = groups
     .filter(([{ kind }]) => isBadEnding(kind))

@@ -57,7 +57,7 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
   const isCleanup = destroys(callable);
   const isByState = triggers.every(({ step, signs }) => step !== focus && signs.length === 0);
   const isNew = before.length === 0 && !focus.repeat && triggers.length === 0;
-  const isLearned = triggers.length === 0 && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
+  const isLearned = triggers.length === 0 && !focus.repeat && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
   const needsState =
     !isCleanup &&
     trace.ending !== 'leak' &&
