@@ -11,8 +11,9 @@ import { filterAll, holdsForAny } from '../../program/lists.js';
 import { isBytes, keyOf, lengthOf, number, refIn, type Step, text, withArg } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
 import { libertiesIn } from '../../search/oracles/irregular.js';
+import { factsOf } from '../../program/operation.js';
 import { type Signs, sign } from '../weigh.js';
-import { codeOf, isFailedAssertion, isPlainValue, retry, type Scene, survives } from './scene.js';
+import { isFailedAssertion, isPlainValue, retry, type Scene, survives } from './scene.js';
 
 /** An argument with another value of which the fault goes. */
 export interface Trigger {
@@ -29,7 +30,7 @@ const LONG_TEXT = 256;
 
 /** The checks of a number that it has passed. An assertion counts, unless it is the one that failed. */
 const guardsOf = (scene: Scene, callable: Callable, index: number): ParamCheck[] =>
-  codeOf(callable)?.params[index]?.checks.filter(
+  factsOf(callable.operation)?.params[index]?.checks.filter(
     (check) => check.of === 'value' && check.bounds?.length && !isFailedAssertion(scene, check),
   ) ?? [];
 
@@ -38,7 +39,9 @@ function checkingSiblings(scene: Scene, callable: Callable, index: number): Call
   const { name, type } = callable.params[index] ?? {};
   const placeIn = ({ params }: Callable): number =>
     params.findIndex((each) => each.name === name && each.type.spelling === type?.spelling);
-  const siblings = scene.spec.callables.filter((each) => each !== callable && codeOf(each) && placeIn(each) >= 0);
+  const siblings = scene.spec.callables.filter(
+    (each) => each !== callable && factsOf(each.operation) && placeIn(each) >= 0,
+  );
   const checking = siblings.filter((each) => guardsOf(scene, each, placeIn(each)).some(({ kind }) => kind === 'guard'));
   return checking.length > 1 && checking.length * 4 >= siblings.length * 3 ? checking : [];
 }

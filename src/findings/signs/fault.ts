@@ -10,9 +10,11 @@ import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import { holdsForAny } from '../../program/lists.js';
 import { type Arg, allSteps, isBytes, lengthOf, NULL, type Step, withArg } from '../../program/sequence.js';
 import { neededSize, sizeBasis } from '../../program/sizes.js';
+import { factsOf } from '../../program/operation.js';
+import { effectsOf } from '../../search/experiments/intent.js';
 import { type Sign, type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
-import { codeOf, isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
+import { isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
 
 const argumentsOf = ({ sequence, spec }: Scene) =>
   sequence.steps.flatMap((step) => step.args.map((arg, index) => ({ step, arg, index, callable: spec.get(step.op) })));
@@ -69,7 +71,7 @@ function blankSign(scene: Scene): Sign | undefined {
   const lifetimes = new Lifetimes(scene.spec, scene.sequence.steps);
   for (const { arg, index, callable } of argumentsOf(scene)) {
     const [role, param, object] = [callable.contract.roles[index], callable.params[index], lifetimes.find(arg)];
-    if (callable.operation.kind !== 'call' || codeOf(callable)?.params[index]?.effects?.reads === false) continue;
+    if (callable.operation.kind !== 'call' || effectsOf(callable, index).reads === false) continue;
     const isEmpty =
       role?.kind === 'context'
         ? !callable.contract.acceptsNull.includes(index) &&
@@ -124,7 +126,7 @@ function stopSigns(scene: Scene, { assertion }: Fault, isByArgument: boolean): S
   if (quote || named('stops', focus.op))
     return [sign('documented-stop', `it is meant to stop the program${quote ? `: ${cite(quote)}` : ''}`)];
   if (!assertion) return [sign('stopped', 'the library itself stops the program')];
-  const checks = codeOf(callable)?.params.flatMap((param) => param.checks) ?? [];
+  const checks = factsOf(callable.operation)?.params.flatMap((param) => param.checks) ?? [];
   const own = checks.filter((check) => isFailedAssertion(scene, check));
   const fails = `the assertion \`${assertion.text}\` fails`;
   if (own.some(({ of }) => of !== 'state')) return [sign('asserts-argument', `${fails}, which is about an argument`)];
@@ -160,7 +162,7 @@ export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
       return [conflict ? sign('conflict', conflict.claim) : sharedLife(scene), sign('own-memory', what)];
     }
     case 'arithmetic':
-      return [sign('arithmetic', 'it is undefined behaviour that compilers tend to leave harmless')];
+      return [sign('arithmetic', 'it is undefined behaviour that compilers tend to leave harmless'), blankSign(scene)];
     case 'exhaustion':
       return [sign('exhaustion', 'it runs out of stack or memory'), sharedLife(scene)];
     case 'stop':

@@ -12,9 +12,10 @@ import { Lifetimes } from '../../program/lifetimes.js';
 import { resultOf } from '../../program/observation.js';
 import { firstMisuse } from '../../program/validate.js';
 import { plural } from '../../program/words.js';
+import { factsOf } from '../../program/operation.js';
 import { type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
-import { codeOf, type Scene } from './scene.js';
+import { type Scene } from './scene.js';
 
 /** A fault is rare in a function that returned this many times as often. */
 const RARE = 20;
@@ -25,15 +26,11 @@ export const destroys = ({ contract }: Callable): boolean =>
 /** The call fails on an object that is new or has been emptied, and works elsewhere. */
 function stateSigns({ spec, focus }: Scene): Signs {
   const callable = spec.get(focus.op);
-  const checksState = codeOf(callable)?.params.some(({ checks }) =>
-    checks.some(({ kind, of }) => kind === 'guard' && of === 'state'),
-  );
   return [
     sign('needs-state', `${focus.op} seems to need another call to come first`),
     (named('takes', ownName(focus.op)) || /operator ?(\[\]|\*|->)/.test(focus.op)) &&
       sign('takes-from-empty', `${focus.op} is named for taking what may not be there`),
-    (callable.contract.failure !== undefined || checksState) &&
-      sign('can-refuse', `${focus.op} ${checksState ? 'checks its object in other ways' : 'could report an error'}`),
+    callable.contract.failure && sign('can-refuse', `${focus.op} could report an error`),
   ];
 }
 
@@ -57,7 +54,8 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
   const isCleanup = destroys(callable);
   const isByState = triggers.every(({ step, signs }) => step !== focus && signs.length === 0);
   const isNew = before.length === 0 && !focus.repeat && triggers.length === 0;
-  const isLearned = triggers.length === 0 && !focus.repeat && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
+  const isLearned =
+    triggers.length === 0 && !focus.repeat && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
   const needsState =
     !isCleanup &&
     trace.ending !== 'leak' &&
@@ -103,7 +101,7 @@ export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs
   const { spec, focus, counts, trace } = scene;
   const callable = spec.get(focus.op);
   const calls = spec.callables.filter(({ operation }) => operation.kind === 'call');
-  const isCalled = Boolean(codeOf(callable)?.callers.outside);
+  const isCalled = Boolean(factsOf(callable.operation)?.callers.outside);
   const isOverlooked = calls.includes(callable) && !isCalled && calls.filter(isDocumented).length * 2 > calls.length;
   return [
     ...demandSigns(scene, triggers),
@@ -116,7 +114,7 @@ export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs
       : isOverlooked && !destroys(callable) && sign('undocumented', `${focus.op} has no docs, unlike most functions`),
     !isCalled &&
       !isDocumented(callable) &&
-      Boolean(codeOf(callable)?.callers.inside) &&
+      Boolean(factsOf(callable.operation)?.callers.inside) &&
       !destroys(callable) &&
       sign('helper', `only the library itself is seen to call ${focus.op}`),
     isCalled && sign('project-calls', `the project's own tests or examples call ${focus.op}`),

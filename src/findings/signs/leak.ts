@@ -6,10 +6,11 @@ import { destruction, Lifetimes } from '../../program/lifetimes.js';
 import { filterAll } from '../../program/lists.js';
 import { reportsError, resultOf } from '../../program/observation.js';
 import { allSteps, nextId, refIn } from '../../program/sequence.js';
+import { effectsOf } from '../../search/experiments/intent.js';
 import { type Signs, sign } from '../weigh.js';
 import { sharedLife } from './fault.js';
 import { destroys } from './history.js';
-import { codeOf, type Scene } from './scene.js';
+import { type Scene } from './scene.js';
 
 const MOST_TRIED = 40;
 
@@ -48,7 +49,7 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
   const refused = allSteps(sequence).find(({ id, op }) => destroys(spec.get(op)) && reportsError(resultOf(trace, id)));
   const refilling = sequence.steps.slice(sequence.steps.indexOf(focus) + 1).find(({ op, args }) =>
     args.some((arg, index) => {
-      const isOverwritten = op === focus.op || codeOf(spec.get(op))?.params[index]?.effects?.reads === false;
+      const isOverwritten = op === focus.op || effectsOf(spec.get(op), index).reads === false;
       return (
         isOverwritten &&
         focus.args.some((each) => lifetimes.find(each)?.isStruct && lifetimes.find(each) === lifetimes.find(arg))

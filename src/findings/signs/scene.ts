@@ -1,6 +1,6 @@
 // A crash, hang or leak as the sources of signs see it, with a way to try it with something changed.
-import type { ApiSpec, Callable } from '../../program/api-spec.js';
-import type { CodeFacts, ParamCheck } from '../../program/code-facts.js';
+import type { ApiSpec } from '../../program/api-spec.js';
+import type { ParamCheck } from '../../program/code-facts.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import type { Ending, Trace } from '../../program/observation.js';
 import { isSmallValue } from '../../program/operation.js';
@@ -14,9 +14,6 @@ export interface Scene extends Reproducer {
   /** How the calls of the focus's function ended in the search. Only the crashes at this place are counted. */
   readonly counts: Partial<Record<Ending, number>>;
 }
-
-export const codeOf = ({ operation }: Callable): CodeFacts | undefined =>
-  operation.kind === 'call' ? operation.source.code : undefined;
 
 const bare = (code: string): string => code.replace(/[\s()]/g, '');
 

@@ -137,9 +137,9 @@ function changedView(
     : undefined;
 }
 
-type Objection = Pick<Liberty, 'name' | 'text'>;
+type StandingLiberty = Omit<Liberty, 'step'>;
 
-function objectionOf(callable: Callable): Objection | undefined {
+function objectionOf(callable: Callable): StandingLiberty | undefined {
   const { name } = callable;
   const withheld = quotesOf(callable).find(({ text }) => mentions('internal', text));
   const demand = unreadDemands(callable).find(
@@ -154,10 +154,10 @@ function objectionOf(callable: Callable): Objection | undefined {
   );
 }
 
-const objections = new WeakMap<Callable, Objection | undefined>();
+const objections = new WeakMap<Callable, StandingLiberty | undefined>();
 
 /** The liberty that every call of a function takes, if there is one. */
-export function objectionTo(callable: Callable): Objection | undefined {
+export function objectionTo(callable: Callable): StandingLiberty | undefined {
   if (!objections.has(callable))
     objections.set(callable, callable.operation.kind === 'call' ? objectionOf(callable) : undefined);
   return objections.get(callable);
