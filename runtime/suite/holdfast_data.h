@@ -35,6 +35,7 @@ const char *test_read_file(const char *path);
 int test_hash_file(const char *path);
 int test_open_file(const char *path);
 void test_supply(const void *contents, size_t size);
+void *test_heap_copy(const char *text);
 size_t test_collect(const void *bytes, size_t size);
 size_t test_feed(void *buffer, size_t size);
 void test_fail_allocation(int nth);
@@ -147,6 +148,12 @@ size_t test_collect(const void *bytes, size_t size) {
 }
 
 void test_supply(const void *contents, size_t size) { test_collect(contents, size); }
+
+/* An item that the library may free. */
+void *test_heap_copy(const char *text) {
+    char *copy = (char *)malloc(strlen(text) + 1);
+    return copy ? strcpy(copy, text) : copy;
+}
 
 /* Past the end of the stream it gives zeros, and does not count them. */
 size_t test_feed(void *buffer, size_t size) {

@@ -13,6 +13,8 @@ export const HASH_FILE = 'test_hash_file';
 export const OPEN_FILE = 'test_open_file';
 /** Sets the bytes that `feed` callbacks hand to the library. */
 export const SUPPLY = 'test_supply';
+/** Makes an item that the library may free. It is also the name of the type of such items. */
+export const HEAP_COPY = 'test_heap_copy';
 export const FAIL_ALLOCATION = 'test_fail_allocation';
 
 export const givesAllocator = ({ args }: Step): boolean =>
@@ -51,6 +53,7 @@ export function helpersOf(api: Api): Helper[] {
   const scripts = new Set<Script>(
     [...params, ...api.records.flatMap(({ fields = [] }) => fields)].flatMap((param) => scriptsFor(param, api)),
   );
+  const takesItems = params.map(({ type }) => pointee(type)).some((to) => to?.kind === 'void' && !to.isConst);
   const takesDescriptor = params.some(({ name, type }) => type.kind === 'int' && named('descriptor', name));
   return [
     helper(FREE, VOID, { memory: pointerTo(VOID) }),
@@ -59,6 +62,7 @@ export function helpersOf(api: Api): Helper[] {
     helper(READ_FILE, path, { path }),
     helper(HASH_FILE, INT, { path }),
     ...(stream ? [helper('fopen', stream, { path, mode: path }), helper('fclose', VOID, { file: stream })] : []),
+    ...(takesItems ? [helper(HEAP_COPY, pointerTo(VOID), { text: path })] : []),
     ...(takesDescriptor ? [helper(OPEN_FILE, INT, { path })] : []),
     ...(scripts.has('feed') ? [helper(SUPPLY, VOID, bytes)] : []),
     ...(scripts.has('allocate') ? [helper(FAIL_ALLOCATION, VOID, { nth: INT })] : []),

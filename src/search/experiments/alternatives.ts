@@ -1,12 +1,16 @@
-// The experiment that tries other callbacks, and no options, where the guessed ones keep calls from getting anywhere.
+// Experiments for where the guessed arguments get nowhere: other callbacks, no options, and items on the heap.
+import { pointee } from '../../program/api.js';
+import type { ApiSpec } from '../../program/api-spec.js';
 import { alternativesFor } from '../../program/callback.js';
 import { hasFailed } from '../../program/failure.js';
+import { FREE, HEAP_COPY } from '../../program/helpers.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { edgeOf, isComplete, resultOf } from '../../program/observation.js';
-import { type Arg, NULL, type Step, withArg } from '../../program/sequence.js';
+import { type Arg, NULL, RESULT, type Step, withArg } from '../../program/sequence.js';
 import type { Generator } from '../generator.js';
+import { unmeasured } from './buffers.js';
 import { type Experiment, stepsOf } from './experiment.js';
-import { factsOf } from './intent.js';
+import { factsOf, whyItStaysOwned } from './intent.js';
 
 /** A sample call, and the steps that go on to use what it made. */
 interface Story {
@@ -102,4 +106,50 @@ export async function learnAlternatives(experiment: Experiment, generator: Gener
     return true;
   }
   return false;
+}
+
+/** Items get a type of their own, since a library's own `free` may not take a block from `malloc`. */
+export function withHeapItems(spec: ApiSpec): ApiSpec {
+  const contract = spec.find(HEAP_COPY)?.contract;
+  if (!contract || contract.yields[0]?.type === HEAP_COPY) return spec;
+  const item = { position: RESULT, type: HEAP_COPY, ownership: 'owned', destructor: FREE } as const;
+  return spec.with({ [HEAP_COPY]: { ...contract, yields: [item] } });
+}
+
+/** Bytes must come from the heap if the library frees them after most calls, and nothing says that it will not. */
+export async function learnHeapItems(experiment: Experiment): Promise<boolean> {
+  const { callable, spec, returned, failed } = experiment;
+  const items = unmeasured(callable).filter(
+    ([index, { kind }]) =>
+      kind === 'bytes' &&
+      callable.params.some(({ type }, at) => at === index && !pointee(type)?.isConst) &&
+      !whyItStaysOwned(callable, index),
+  );
+  if (items.length === 0 || !spec.find(HEAP_COPY)) return false;
+  const tried = await experiment.run([...returned, ...failed].slice(0, STORIES.count), true);
+  const freeing = tried.filter(({ trace }) => trace.ending === 'misuse');
+  if (freeing.length * 2 <= tried.length) return false;
+  // Of several items, one that is left out shows whether it was the one.
+  const freed: number[] = [];
+  for (const [index] of items) {
+    const others = items.filter(([at]) => at !== index);
+    const alone = freeing.map(({ before, call }) => ({
+      before,
+      call: others.reduce((step, [at]) => withArg(step, at, NULL), call),
+    }));
+    const without = freeing.map(({ before, call }) => ({
+      before,
+      call: items.reduce((step, [at]) => withArg(step, at, NULL), call),
+    }));
+    const count = async (sampleCalls: typeof alone): Promise<number> =>
+      (await experiment.run(sampleCalls, true)).filter(({ trace }) => trace.ending === 'misuse').length;
+    if ((await count(alone)) > (await count(without))) freed.push(index);
+  }
+  for (const index of freed)
+    experiment.concludeRole(
+      index,
+      { kind: 'object', type: HEAP_COPY, effect: 'uses' },
+      'the library freed it, so it comes from the heap',
+    );
+  return freed.length > 0;
 }

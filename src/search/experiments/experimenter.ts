@@ -12,7 +12,7 @@ import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import { Catalogue, catalogueOf, objectRoles } from '../catalogue.js';
 import { Generator } from '../generator.js';
-import { learnAlternatives } from './alternatives.js';
+import { learnAlternatives, learnHeapItems, withHeapItems } from './alternatives.js';
 import { learnLengths, learnOpaque, learnPaths, learnTermination } from './buffers.js';
 import { isGlobal, learnDisruption } from './disruption.js';
 import { learnEffects } from './effects.js';
@@ -136,6 +136,7 @@ export class Experimenter {
           (await learnOpaque(experiment)) ||
           (await learnSizes(experiment)) ||
           (await learnState(experiment, generator)) ||
+          (await learnHeapItems(experiment)) ||
           (await learnAlternatives(experiment, generator))
         )
       )
@@ -242,7 +243,7 @@ export class Experimenter {
     examples: readonly (readonly Step[])[],
     isOver: () => boolean,
   ): Promise<ExperimentResults> {
-    let spec = before;
+    let spec = withHeapItems(before);
     const sampleCalls: Step[][] = [];
     const failures: TracedSequence[] = [];
     const rich: TracedCall[] = [];

@@ -162,3 +162,8 @@ test('a callback with which nothing gets anywhere is mostly left out', () => {
   expect(claims('stand_new')).toContain('free_tag is mostly passed as NULL');
   expect(keptCalls('stand_hang')).not.toEqual([]);
 });
+
+test('an item that the library frees is made on the heap, and handed over', () => {
+  expect(claims('crate_pack')).toContain('ware is taken over by c');
+  expect(keptCalls('test_heap_copy')).not.toEqual([]);
+});

@@ -110,3 +110,9 @@ void stand_free(stand *s) {
     while (s->free_tag && s->count > 0) s->free_tag(s->tags[--s->count]);
     free(s);
 }
+
+struct crate { void *ware; };
+
+crate *crate_new(void) { return calloc(1, sizeof(crate)); }
+void crate_free(crate *c) { free(c->ware), free(c); }
+void crate_pack(crate *c, void *ware) { free(c->ware), c->ware = ware; }

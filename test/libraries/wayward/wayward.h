@@ -71,3 +71,9 @@ typedef struct stand stand;
 stand *stand_new(void (*free_tag)(void *));
 void stand_free(stand *s);
 int stand_hang(stand *s, void *tag);
+
+typedef struct crate crate;
+
+crate *crate_new(void);
+void crate_free(crate *c);
+void crate_pack(crate *c, void *ware);
