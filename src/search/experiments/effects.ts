@@ -1,14 +1,18 @@
 // Experiments on what a call does to the objects that it is given: uses, destroys, takes over or retains.
 import type { Sketch } from '../../contracts/sketches.js';
+import { rangeOf } from '../../program/api.js';
 import type { ObjectRole } from '../../program/contract.js';
+import { replaceArg } from '../../program/edit.js';
 import { hasFailed } from '../../program/failure.js';
 import { destruction, Lifetimes, type Tracked, withCleanup } from '../../program/lifetimes.js';
-import { reportsError, resultOf } from '../../program/observation.js';
-import { keyOf, nextId, RESULT, refIn, refTo } from '../../program/sequence.js';
+import { isComplete, reportsError, resultOf } from '../../program/observation.js';
+import { keyOf, nextId, number, RESULT, refIn, refTo } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
 import { type Experiment, type SampleCall, stepsOf, type TracedCall } from './experiment.js';
 import { effectsOf, hasOwnDocs, isNamedOrSaid, whyItStaysOwned, whyItSurvives } from './intent.js';
 
 const MOST_RETAINING = 3;
+const ODD_NUMBERS = [-1, 0, 1, 4096];
 
 /** The object at `index`, if the caller owns it and no earlier call can have linked it to another. */
 function untied(experiment: Experiment, { before, call }: SampleCall, index: number): Tracked | undefined {
@@ -130,6 +134,22 @@ async function retains(experiment: Experiment, index: number, role: ObjectRole):
   return tried.every(({ trace }) => trace.ending === 'clean');
 }
 
+/** Adds sample calls that are likely to be refused, since a wrong `free` is often on a path for errors. */
+async function provokeErrors(experiment: Experiment): Promise<void> {
+  const { callable, spec, returned } = experiment;
+  const odd = returned.slice(0, 2).flatMap(({ before, call }) =>
+    callable.contract.roles.flatMap((role, index) => {
+      const type = callable.params[index]?.type;
+      if (role.kind !== 'number' || type?.kind !== 'int' || type.group || role.style === 'descriptor') return [];
+      const [least, most] = rangeOf(type);
+      const values = ODD_NUMBERS.filter((value) => value >= least && value <= most);
+      return values.map((value) => ({ before, call: replaceArg(spec, call, index, number(value), before) }));
+    }),
+  );
+  const tried = await experiment.run(odd.filter((each) => !firstMisuse(spec, stepsOf(each))));
+  experiment.returned = [...returned, ...tried.filter(({ trace }) => isComplete(trace))];
+}
+
 /** Keeps the object in use after the call, and reports what that leads to. */
 async function dispute(
   experiment: Experiment,
@@ -178,6 +198,7 @@ async function learnEffect(
 ): Promise<void> {
   const { callable } = experiment;
   const subject = callable.params[index]?.name;
+  if (role.effect === 'uses' && effectsOf(callable, index).frees) await provokeErrors(experiment);
   const holder = await holderOf(experiment, index);
   if (holder !== undefined) {
     const objection = whyItStaysOwned(callable, index);

@@ -101,9 +101,7 @@ async function breakdowns(
       return steps.at(-1) === tried.call ? [{ before: steps.slice(0, -1), call: tried.call, tried }] : [];
     });
     const caused = (await experiment.run(controls)).filter(({ trace }) => isComplete(trace)).map(({ tried }) => tried);
-    const isCleared = (name: string): boolean =>
-      ran.some(({ call }) => call.op === name) && !caused.some(({ call }) => call.op === name);
-    left = left.filter(({ name }) => !isCleared(name));
+    left = left.filter(({ name }) => !ran.some(({ call, trace }) => call.op === name && isComplete(trace)));
     found.push(...caused);
   }
   return left.flatMap(({ name }) => found.find(({ call }) => call.op === name) ?? []);
