@@ -19,7 +19,7 @@ interface Story {
 }
 
 /** Of the stories in which the call succeeds and all steps return: the edges that they reach, and how many are clean. */
-interface Progress {
+interface StoryScore {
   readonly edges: number;
   readonly clean: number;
 }
@@ -44,7 +44,7 @@ function storiesOf({ callable, returned, failed }: Experiment, generator: Genera
   });
 }
 
-async function progressOf(experiment: Experiment, stories: readonly Story[]): Promise<Progress> {
+async function scoreOf(experiment: Experiment, stories: readonly Story[]): Promise<StoryScore> {
   const tried = await experiment.trace(
     stories.map(({ call, steps }) => ({ call, sequence: withCleanup(experiment.spec, steps) })),
   );
@@ -57,7 +57,7 @@ async function progressOf(experiment: Experiment, stories: readonly Story[]): Pr
   };
 }
 
-const isBetter = (other: Progress, usual: Progress): boolean =>
+const isBetter = (other: StoryScore, usual: StoryScore): boolean =>
   other.edges > BETTER.edges * usual.edges ||
   (other.edges >= BETTER.nearly * usual.edges && other.clean > BETTER.clean * usual.clean + 1);
 
@@ -84,13 +84,13 @@ export async function learnAlternatives(experiment: Experiment, generator: Gener
     alternativesAt(experiment, index).map((arg) => ({ index, arg })),
   );
   const stories = choices.length === 0 ? [] : storiesOf(experiment, generator);
-  const usual = await progressOf(experiment, stories);
+  const usual = await scoreOf(experiment, stories);
   for (const { index, arg } of choices) {
     const changed = stories.map(({ call, steps }) => ({
       call,
       steps: steps.map((step) => (step.id === call.id ? withArg(step, index, arg) : step)),
     }));
-    const other = await progressOf(experiment, changed);
+    const other = await scoreOf(experiment, changed);
     if (!isBetter(other, usual)) continue;
     const role = contract.roles[index];
     const detail = `calls then reached ${other.edges} edges and ${other.clean} ran cleanly, against ${usual.edges} and ${usual.clean}`;
