@@ -21,8 +21,8 @@ function simplerArgs(spec: ApiSpec, step: Step, index: number): Arg[] {
   const { contract, sizes } = spec.get(step.op);
   const role = contract.roles[index];
   const word = role?.kind === 'bytes' && role.style !== 'mode' ? [text('hello')] : [];
-  // Such a buffer shrinks with the arguments that its size depends on.
-  if (sizes.has(index) && role?.kind !== 'bytes' && lengthPosition(contract, index) < 0) return [];
+  // To put such a buffer in its own place fits it to the arguments that its size depends on, which may have shrunk.
+  if (sizes.has(index) && role?.kind !== 'bytes' && lengthPosition(contract, index) < 0) return arg ? [arg] : [];
   const smaller = ROUND_SIZES.filter((size) => size < (lengthOf(arg) ?? 0));
   const told = spec.valueOf(step.args[lengthPosition(contract, index)]);
   switch (arg?.kind) {
