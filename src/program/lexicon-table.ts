@@ -357,6 +357,7 @@ export const PROSE_WORDS = {
   success: 'success, successfully, succeed, succeeded, ok, no error, done',
   terminator: 'nul, null, terminator, zero byte',
   textLength: '=bytes, =digits, =characters, =chars',
+  theValue: '=it, value, number, integer, valid, allowed, accept, support',
   threads: 'thread, threadsafe, concurrent, reentrant, mutex, signal handler',
   tolerance:
     'tolerance, epsilon, approximate, within, =close, near, =precision, =rounded, =rounding, fuzzy, differ by, decimal, digit',

@@ -3,9 +3,10 @@ import { ConditionReader } from '../contracts/docs/conditions.js';
 import { quotesOf } from '../contracts/docs/phrases.js';
 import { cite } from '../contracts/docs/quotes.js';
 import type { Quote } from '../program/contract.js';
-import { type Expression, literal } from '../program/expression.js';
+import { type Expression, literal, printExpression } from '../program/expression.js';
 import type { Callable } from '../program/api-spec.js';
 import { affirms, mentions, speaksOf } from '../program/lexicon.js';
+import { identifiersIn } from '../program/words.js';
 import { caveatAbout, doubted, type Support, unless } from './relation.js';
 import type { ApiTraits } from './traits.js';
 
@@ -22,20 +23,40 @@ const PASSIVE = /\b(is|are|gets?|will be) \w+ed\b/;
 const NOTHING =
   /(\b(0|zero|NULL|empty( string)?)|"")( or \S+( \S+)?)?,? (means|selects|removes|clears|gives|restores|resets|disables|for|is treated|uses)\b|\b(or|if|when) (""|empty|0|NULL)\b/i;
 
+/** The range that a sentence gives for one input. Prose may mention any range, so the words before it must speak of that input. */
+export function rangeFor(traits: ApiTraits, callable: Callable, name: string, quote: Quote): Storage['range'] {
+  const { text, about } = quote;
+  const range = new ConditionReader(traits.spec, callable).range(text);
+  if (!range?.every(({ kind }) => kind === 'number')) return undefined;
+  if (about !== undefined && about !== 'precondition') return about === name ? range : undefined;
+  const [before = ''] = text.replaceAll(callable.name, '').split(printExpression(range[0], []));
+  if (identifiersIn(before).includes(name) || speaksOf(name, before)) return range;
+  // The only number needs no name in the opening sentence, in a demand, or where the text says what is done with others.
+  const isMeant =
+    quote === quotesOf(callable)[0] ||
+    speaksOf(traits.words(callable).at(-1) ?? '', before) ||
+    /^(the )?range\b/i.test(before) ||
+    mentions('theValue', before) ||
+    (['demand', 'clamping', 'outOfRange'] as const).some((concept) => mentions(concept, text));
+  const numbers = traits.dataflow(callable).inputs.filter(({ kind }) => kind === 'number');
+  return isMeant && numbers.length === 1 ? range : undefined;
+}
+
 export function storageOf(traits: ApiTraits, setter: Callable, getter: Callable, support: Support): Storage {
   const { inputs } = traits.dataflow(setter);
   const { kind, name = '' } = inputs.at(-1) ?? {};
-  const reader = new ConditionReader(traits.spec, setter);
   const isSpecial = ({ text }: Quote): boolean => NOTHING.test(text) && !affirms('loss', text);
-  const rangeIn = ({ text, about }: Quote): Storage['range'] => {
+  const rangeIn = (quote: Quote): Storage['range'] => {
+    const { text, about } = quote;
     if (mentions('coarse', text) || about === 'result' || about === 'retval') return undefined;
     const [most, other] = (text.match(/\w+/g) ?? [])
       .map((word) => traits.spec.constants.get(word) ?? Number(word))
       .filter((figure) => figure > 0);
     if (kind === 'bytes')
       return most && !other && mentions('longest', text) ? [literal(0), literal(most - 1)] : undefined;
-    if (about !== name && inputs.filter((input) => input.kind === 'number').length > 1) return undefined;
-    return /\bnon-?zero\b|\b0 or 1\b/i.test(text) ? [literal(0), literal(1)] : reader.range(text);
+    const isOfIt = about === name || inputs.filter((input) => input.kind === 'number').length <= 1;
+    const isTruth = isOfIt && /\bnon-?zero\b|\b0 or 1\b/i.test(text);
+    return isTruth ? [literal(0), literal(1)] : rangeFor(traits, setter, name, quote);
   };
   const said = quotesOf(setter, 'general').filter(
     ({ scope, text }) => scope !== 'general' || (speaksOf(name, text) && affirms('loss', text)),

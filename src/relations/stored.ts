@@ -1,12 +1,11 @@
 // What the relations about a stored value share: it is handed to an object, and a getter gives it back.
-import { ConditionReader } from '../contracts/docs/conditions.js';
 import { quotesOf } from '../contracts/docs/phrases.js';
 import type { Callable } from '../program/api-spec.js';
 import { binary, type Expression, literal } from '../program/expression.js';
 import { mentions } from '../program/lexicon.js';
 import type { Step } from '../program/sequence.js';
 import { words } from '../program/words.js';
-import type { Storage } from './caveats.js';
+import { rangeFor, type Storage } from './caveats.js';
 import { checkSame, lengthOfValue } from './compare.js';
 import { areAlike } from './dataflow.js';
 import { need, type RelationTest, type SlotValue } from './relation-test.js';
@@ -73,19 +72,20 @@ export function checkStored(
 }
 
 /** That a number lies in the range, or fits in the bits, that a function's name or docs give. */
-export function fitsField(test: RelationTest, writer: Callable, { slot: { type }, value }: SlotValue): Expression[] {
+export function fitsField(test: RelationTest, writer: Callable, { slot, value }: SlotValue): Expression[] {
+  const { type, name } = slot;
   if (type.kind !== 'int') return [];
-  const texts = quotesOf(writer)
-    .filter(({ about }) => about !== 'result' && about !== 'retval')
-    .map(({ text }) => text);
-  const reader = new ConditionReader(test.spec, writer);
+  const quotes = quotesOf(writer).filter(({ about }) => about !== 'result' && about !== 'retval');
   const widths = [
     ...words(writer.name),
-    ...texts.flatMap((text) => /\b(\d+)[- ]bits?\b(?! (a|per|each|at a|groups?))/.exec(text)?.[1] ?? []),
+    ...quotes.flatMap(({ text }) => /\b(\d+)[- ]bits?\b(?! (a|per|each|at a|groups?))/.exec(text)?.[1] ?? []),
   ].map(Number);
   const bits = Math.min(...widths.filter((width) => width >= 4));
   const [least, most] = type.signed ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
-  const stated = texts.map((text) => (mentions('textLength', text) ? undefined : reader.range(text))).find(Boolean);
+  const stated = quotes
+    .filter(({ text }) => !mentions('textLength', text))
+    .map((quote) => rangeFor(test.traits, writer, name, quote))
+    .find(Boolean);
   const range =
     stated ?? (bits < Math.min(53, 8 * type.bytes) ? ([literal(least), literal(most)] as const) : undefined);
   return range ? [binary(value, '>=', range[0]), binary(value, '<=', range[1])] : [];

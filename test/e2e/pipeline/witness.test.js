@@ -131,6 +131,8 @@ int tag_fits(const tag *tag, const char *word) { return word[0] > tag->size; }\n
     const { found, source } = await witness(library(), 'It segfaults on a null.', '--at', 'tag_fits');
     expect(found).toMatchObject({ kind: 'crash', functions: ['tag_fits'] });
     expect([found.doubt, source]).toEqual([undefined, expect.stringMatching(/tag_fits\(.*NULL/)]);
+    expect(found.confidence).toBeGreaterThan(0.7);
+    expect(found.reasons[0]).toEqual({ side: 'for', text: 'the report names a crash at this place' });
     const calm = await witness(library(), 'With a null it does not crash, but is wrong.', '--at', 'tag_fits');
     expect(calm.exitCode).toBe(1);
   });

@@ -1,5 +1,6 @@
 // Words only cast doubt on a rule, and only if they are about what it compares.
 import { expect, test } from 'vitest';
+import { rangeFor } from '../../../src/relations/caveats.js';
 import { instantiate, rulesOf } from '../../../src/relations/rules.js';
 import { ApiTraits } from '../../../src/relations/traits.js';
 import { recorded } from '../../support/recorded.js';
@@ -57,4 +58,23 @@ test.each([
   ['Reverses it.', false],
 ])('"%s" is no documentation: %s', (text, isHeading) => {
   expect(doubtOf('twice-undoes', ['pile_reverse'], () => [quote(text)]) !== undefined).toBe(isHeading);
+});
+
+test.each([
+  ['The NAME is from 2 to 9.', true],
+  ['Valid values are 2 to 9.', true],
+  ['Range: 2..9.', true],
+  ['Anything else is clamped to the range 2..9.', true],
+  ['From 2 to 9 NAME the lamp is dim.', false],
+  ['That gives a signal of 2..9 with a gap in the middle.', false],
+])('"%s" gives the range of the input: %s', (text, isRange) => {
+  const traits = new ApiTraits(spec);
+  const { members } = rulesOf(traits, { declared: [], dropped: [] }).find(
+    (rule) => rule.relation === 'set-get' && spec.get(rule.members[0]).params.at(-1).type.kind === 'int',
+  );
+  const setter = spec.get(members[0]);
+  const { name } = setter.params.at(-1);
+  const rangeIn = (more) => rangeFor(traits, setter, name, quote(text.replace('NAME', name), more));
+  expect(rangeIn()?.map(({ value }) => value)).toEqual(isRange ? [2, 9] : undefined);
+  expect(rangeIn({ about: 'other' })).toBeUndefined();
 });
