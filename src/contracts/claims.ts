@@ -5,7 +5,7 @@ import { type Contract, type Evidence, noted, type ObjectRole, type Role, type Y
 import { type Expression, printExpression } from '../program/expression.js';
 import { RESULT } from '../program/sequence.js';
 
-export type Provenance = Pick<Evidence, 'source' | 'detail'>;
+export type ClaimSource = Pick<Evidence, 'source' | 'detail'>;
 type Signature = Pick<Callable, 'params'>;
 
 export const subjectAt = (params: readonly Param[], position: number): string =>
@@ -77,14 +77,14 @@ export function conditionText({ params }: Signature, condition: Expression): str
   return printExpression(condition, names);
 }
 
-export function requiring(signature: Signature, contract: Contract, condition: Expression, why: Provenance): Contract {
+export function requiring(signature: Signature, contract: Contract, condition: Expression, why: ClaimSource): Contract {
   const topic = conditionText(signature, condition);
   const requires = [...contract.requires, condition];
   return noted(contract, { subject: 'call', topic, claim: `requires ${topic}`, ...why }, { requires });
 }
 
 /** Only the user can have a length that is passed by address tried as NULL, since its buffer needs it. */
-export function allowingNull({ params }: Signature, contract: Contract, index: number, why: Provenance): Contract {
+export function allowingNull({ params }: Signature, contract: Contract, index: number, why: ClaimSource): Contract {
   const isTried = contract.roles[index]?.kind !== 'length' || why.source === 'user';
   const nullable = isTried ? [...contract.nullable, index] : contract.nullable;
   const evidence = { subject: subjectAt(params, index), topic: 'null', claim: 'may be NULL', ...why };
@@ -96,13 +96,13 @@ export function withRole(
   contract: Contract,
   index: number,
   role: Role,
-  why: Provenance & { topic?: string },
+  why: ClaimSource & { topic?: string },
 ): Contract {
   const evidence = { subject: subjectAt(params, index), topic: 'role', claim: roleClaim(role, params), ...why };
   return noted(contract, evidence, { roles: contract.roles.with(index, role) });
 }
 
-export function withYield({ params }: Signature, contract: Contract, made: Yield, why: Provenance): Contract {
+export function withYield({ params }: Signature, contract: Contract, made: Yield, why: ClaimSource): Contract {
   const evidence = { subject: subjectAt(params, made.position), topic: 'ownership', claim: yieldClaim(made), ...why };
   const yields = contract.yields.map((each) => (each.position === made.position ? made : each));
   return noted(contract, evidence, { yields });

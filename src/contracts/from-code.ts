@@ -7,8 +7,9 @@ import { anyOf, binary, call, conjuncts, type Expression, param, partsOf, TRUE }
 import { factsOf, type Operation, readerName } from '../program/operation.js';
 import { allowingNull, conditionText, requiring } from './claims.js';
 import { UNMEASURED } from './lengths.js';
+import type { GuessInputs } from './numbers.js';
 import { parametersOfType } from './object-types.js';
-import { type GuessInputs, guessRoles, type RoleGuesses } from './roles.js';
+import { guessRoles, type RoleGuesses } from './roles.js';
 
 const because = (detail: string) => ({ source: 'code', detail }) as const;
 

@@ -5,14 +5,14 @@ import { type Callable, ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { deleterName, factsOf, type Operation, operationsOf } from '../program/operation.js';
 import { RESULT } from '../program/sequence.js';
-import { type Provenance, roleClaim, subjectAt, withYield } from './claims.js';
+import { type ClaimSource, roleClaim, subjectAt, withYield } from './claims.js';
 import { assignFamilies, destructorCandidates } from './destructors.js';
 import { withFieldRules, withFilledValues } from './fields.js';
 import { guessRolesWithCode, withAssertions, withOutStructs } from './from-code.js';
 import * as names from './names.js';
-import { docSentences, guessResultNames, quoted } from './numbers.js';
+import { docSentences, type GuessInputs, guessResultNames, quoted } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
-import type { GuessInputs, RoleGuesses } from './roles.js';
+import type { RoleGuesses } from './roles.js';
 import { withSharedBitFields } from './siblings.js';
 import type { Usage } from './usage.js';
 
@@ -121,7 +121,7 @@ function withDestructors(spec: ApiSpec, { name, operation, contract }: Callable)
     const documented = best?.operation.kind === 'call' && docSentences(operation, ownName(best.name))[0];
     const isBlank = operation.kind === 'construct' && spec.initialised.has(made.type);
     const guessed = { ...made, destructor: made.ownership === 'borrowed' || isBlank ? undefined : best?.name };
-    const why: Provenance =
+    const why: ClaimSource =
       documented && guessed.ownership === 'owned'
         ? quoted(operation, documented)
         : { source: made.ownership === 'borrowed' ? 'type' : 'name' };

@@ -5,7 +5,7 @@ import { type Contract, lengthPosition, type Role } from '../program/contract.js
 import { binary, type Expression, partsOf } from '../program/expression.js';
 import { named } from '../program/lexicon.js';
 import { words } from '../program/words.js';
-import { type Provenance, requiring, withRole } from './claims.js';
+import { type ClaimSource, requiring, withRole } from './claims.js';
 
 /** Room for an output that comes with no length. */
 export const UNMEASURED = 1024;
@@ -65,7 +65,7 @@ export function guessLengths(params: readonly Param[], isObject: (param: Param) 
 export const COUNT: Role = { kind: 'number', style: 'size', constants: [], combines: false, samples: [2, 3] };
 
 /** The contract in which `buffer` must hold `size` elements: a constant, its length parameter, or a formula. */
-export function withSize(callable: Callable, buffer: number, size: Expression, why: Provenance): Contract {
+export function withSize(callable: Callable, buffer: number, size: Expression, why: ClaimSource): Contract {
   const { params, contract } = callable;
   const [old, length] = [contract.roles[buffer], lengthPosition(contract, buffer)];
   const fixed =

@@ -5,10 +5,17 @@ import type { NumberRole } from '../program/contract.js';
 import { named, namedOnly } from '../program/lexicon.js';
 import { factsOf, type Operation } from '../program/operation.js';
 import { identifiersIn, sentences, snake, words } from '../program/words.js';
-import type { Provenance } from './claims.js';
-import type { GuessInputs } from './roles.js';
+import type { ClaimSource } from './claims.js';
+import type { ObjectTypes } from './object-types.js';
+import type { Usage } from './usage.js';
 
-export type Guess<T> = readonly [T, Provenance];
+export interface GuessInputs {
+  readonly api: Api;
+  readonly usage: Usage;
+  readonly types: ObjectTypes;
+}
+
+export type Guess<T> = readonly [T, ClaimSource];
 
 const isStatus = ({ members }: ConstantGroup): boolean =>
   members.length > 1 && members.some(({ name }) => named('success', name));
@@ -50,7 +57,7 @@ export function docSentences(operation: Operation, name: string): string[] {
   return sentences(text).filter((sentence) => identifiersIn(sentence).includes(name));
 }
 
-export function quoted(operation: Operation, sentence: string): Provenance {
+export function quoted(operation: Operation, sentence: string): ClaimSource {
   const doc = operation.kind === 'call' ? operation.source.doc : undefined;
   return {
     source: 'docs',

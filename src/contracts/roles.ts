@@ -1,14 +1,5 @@
 // Guesses what each parameter is for: an object, a buffer, its length, an output, a callback or a number.
-import {
-  type Api,
-  isCallback,
-  isData,
-  isNumber,
-  isText,
-  type Param,
-  type PointerType,
-  pointee,
-} from '../program/api.js';
+import { isCallback, isData, isNumber, isText, type Param, type PointerType, pointee } from '../program/api.js';
 import { bare, stringsIn } from '../program/c-source.js';
 import { scriptsFor } from '../program/callback.js';
 import { type BytesRole, MEMORY, type ObjectRole, type Role } from '../program/contract.js';
@@ -18,16 +9,9 @@ import { named, namedOnly } from '../program/lexicon.js';
 import { deleterName, type Operation } from '../program/operation.js';
 import { guessLengths, UNMEASURED, UNMEASURED_ITEMS, UNMEASURED_LARGE } from './lengths.js';
 import * as names from './names.js';
-import { docSentences, type Guess, guessNumber, quoted } from './numbers.js';
-import { type ObjectTypes, UNTYPED } from './object-types.js';
+import { docSentences, type Guess, type GuessInputs, guessNumber, quoted } from './numbers.js';
+import { UNTYPED } from './object-types.js';
 import { isUsableText } from './samples.js';
-import type { Usage } from './usage.js';
-
-export interface GuessInputs {
-  readonly api: Api;
-  readonly usage: Usage;
-  readonly types: ObjectTypes;
-}
 
 /** Undefined for a parameter that no value can be made for. */
 export type RoleGuesses = readonly (Guess<Role> | undefined)[];

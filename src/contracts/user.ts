@@ -8,7 +8,7 @@ import { ExpressionError, parseClaim, parseCondition } from '../program/parse-ex
 import { MAX_CLAIMS } from '../program/sequence.js';
 import type { Settings } from '../build/settings.js';
 import { UsageError } from '../system/errors.js';
-import { allowingNull, type Provenance, requiring } from './claims.js';
+import { allowingNull, type ClaimSource, requiring } from './claims.js';
 import type { UserContracts } from './user-file.js';
 
 export const SEE_THE_API = '`holdfast api` lists the functions.';
@@ -62,7 +62,7 @@ function amended(
     requires: before.requires.filter((condition) => !dropped.includes(printExpression(condition, names))),
     evidence: before.evidence.filter(({ topic }) => !dropped.includes(topic)),
   };
-  const byUser = (key: string, text: string): Provenance => ({ source: 'user', detail: shortPlace(key, text) });
+  const byUser = (key: string, text: string): ClaimSource => ({ source: 'user', detail: shortPlace(key, text) });
   for (const { that } of requires)
     contract = requiring(callable, contract, parsed('requires', that, parseCondition), byUser('requires', that));
   for (const subject of nullable) {

@@ -5,7 +5,7 @@ import { partsOf } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { named } from '../../program/lexicon.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
-import { allowingNull, conditionText, type Provenance, requiring, withYield } from '../claims.js';
+import { allowingNull, conditionText, type ClaimSource, requiring, withYield } from '../claims.js';
 import { withSize } from '../lengths.js';
 import { readReturns } from './cases.js';
 import { ConditionReader } from './conditions.js';
@@ -17,7 +17,7 @@ import { constInputs, promisesOf, type DocumentedFunction } from './promises.js'
 import { cite } from './quotes.js';
 import { documentedSizes } from './sizes.js';
 
-const fromDocs = (quote: Quote): Provenance => ({ source: 'docs', detail: cite(quote) });
+const fromDocs = (quote: Quote): ClaimSource => ({ source: 'docs', detail: cite(quote) });
 
 function withOwnership(callable: Callable, contract: Contract): Contract {
   const made = contract.yields.find(({ position }) => position === RESULT);
