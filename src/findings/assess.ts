@@ -2,12 +2,12 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { isFreshKey } from '../program/fresh-memory.js';
 import { isPromised } from '../program/ground.js';
-import { allSteps, type Step } from '../program/sequence.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
 import { type OracleTally, siteKey, type Violation } from '../search/oracles/violation-log.js';
 import type { SearchResult } from '../search/result.js';
+import { type Culprit, culpritOf } from './culprit.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
@@ -33,8 +33,7 @@ export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
   readonly topic: string;
   readonly reproducer: Reproducer;
   readonly rule?: Rule;
-  /** Of a bad ending: the earlier call that made the state in which the focus fails. */
-  readonly culprit?: Step;
+  readonly culprit?: Culprit;
 }
 
 function shownBy(reproducer: Reproducer): Pick<Assessment, 'reproducer' | 'test'> {
@@ -130,19 +129,15 @@ async function endingDefect(
     ...historySigns(scene, triggers),
     ...functionSigns(scene, triggers),
   ]);
-  // The call that freed the memory made the bad state, or else the last call whose arguments matter.
-  const blamed =
-    allSteps(sequence)[trace.fault?.memory?.freedAt ?? -1] ?? triggers.findLast(({ signs }) => signs.length > 0)?.step;
-  const culprit =
-    blamed?.op !== focus.op && blamed && spec.get(blamed.op).operation.kind === 'call' ? blamed : undefined;
+  const culprit = culpritOf(scene, triggers);
   const supporting = weighing.reasons.flatMap(({ side, text }) => (side === 'for' ? asSentence(text) : []));
   return {
     kind,
     topic: kind,
     family: familyOf(spec, kind, [focus.op]),
     key: endingKey(kind, focus.op),
-    functions: culprit ? [focus.op, culprit.op] : [focus.op],
-    reason: `${focus.op} ${ENDING_WORDS[kind][0]}${culprit ? ` after ${culprit.op}` : ''}`,
+    functions: culprit ? [focus.op, culprit.step.op] : [focus.op],
+    reason: `${focus.op} ${ENDING_WORDS[kind][0]}${culprit ? ` after ${culprit.step.op}` : ''}`,
     expected: `${focus.op} ${ENDING_WORDS[kind][1]}`,
     why: supporting.join(' ') || 'The calls keep to the contracts, as far as Holdfast knows them.',
     ...weighing,

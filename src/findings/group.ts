@@ -1,4 +1,5 @@
 // Groups the defects that seem to have one cause, so that each fault is reported once.
+import { ownName } from '../program/cpp-name.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { filterAll, holdsForAny } from '../program/lists.js';
 import { edgeOf, hasBit } from '../program/observation.js';
@@ -94,15 +95,17 @@ export interface ConfirmedGroup {
   readonly defects: readonly Assessment[];
 }
 
-/** Each of these is a sign of one cause: the same faulty function, allocation, or calls up to the one that made the bad state. */
+/** Findings have one cause if they share any of these: the faulty function, the allocation, or the making of the bad state. */
 function causesOf({ id, kind, allocatedIn = [], culprit, reproducer }: ConfirmedGroup['finding']): string[] {
-  const before = reproducer.sequence.steps.filter((step) => step.id !== reproducer.focus.id);
-  const isState = culprit !== undefined && before.at(-1)?.id === culprit.id;
-  const values = culprit?.args.filter((arg) => arg.kind !== 'ref');
+  const { steps } = reproducer.sequence;
+  const { step, index } = culprit ?? {};
+  const making = steps
+    .filter((each) => each !== reproducer.focus)
+    .map(({ op, args }) => [op, args.filter((arg) => arg.kind !== 'ref')]);
   return [
     id,
     ...(allocatedIn.length > 1 ? [allocatedIn.slice(0, -1).slice(0, 2).join()] : []),
-    ...(isState ? [JSON.stringify([kind === 'leak', before.map(({ op }) => op), values])] : []),
+    ...(step ? [JSON.stringify([kind, index === undefined ? making : [ownName(step.op), step.args[index]]])] : []),
   ];
 }
 

@@ -2,6 +2,7 @@
 import { dirname } from 'node:path';
 import { filterAll, holdsForAny } from '../../../program/lists.js';
 import { relationTests } from '../../../suite/relation-tests.js';
+import { makesBadState } from '../../../findings/culprit.js';
 import { type Defect, type Finding, isBadEnding } from '../../../findings/finding.js';
 import { isBrokenIn } from '../../../findings/group.js';
 import { type KnownFindings, reviewKnown } from '../../../findings/known.js';
@@ -86,7 +87,10 @@ export async function deriveFindingsAndTests({
     const tainted = await filterAll(drafts, ({ sequence }) =>
       holdsForAny(
         brokenRules,
-        async (each) => isRepeatedIn(each, sequence) || isBrokenIn(context, each, sequence.steps),
+        async (each) =>
+          isRepeatedIn(each, sequence) ||
+          (await makesBadState(context, each, sequence.steps)) ||
+          isBrokenIn(context, each, sequence.steps),
       ),
     );
     return { ...lists, tainted };

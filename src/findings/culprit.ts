@@ -1,0 +1,46 @@
+// The call that made the bad state in which a later call fails.
+import { ownName } from '../program/cpp-name.js';
+import { withCleanup } from '../program/lifetimes.js';
+import { holdsForAny } from '../program/lists.js';
+import { allSteps, type Step, withArg } from '../program/sequence.js';
+import type { Reproducer, TriageContext } from './reduce.js';
+import type { Trigger } from './signs/arguments.js';
+import type { Scene } from './signs/scene.js';
+
+export interface Culprit {
+  readonly step: Step;
+  /** The position of the number that did it, if one did. */
+  readonly index?: number;
+}
+
+/** The call that freed the memory, or else the last that was given a telling number, or else telling bytes. */
+export function culpritOf({ spec, sequence, focus, trace }: Scene, triggers: readonly Trigger[]): Culprit | undefined {
+  const freeing = allSteps(sequence)[trace.fault?.memory?.freedAt ?? -1];
+  // That an object must be made with some room does not make its maker the cause.
+  const telling = triggers.filter(
+    ({ step, signs }) => signs.length > 0 || spec.get(step.op).contract.yields.length === 0,
+  );
+  const byNumber = telling.findLast(({ step, index }) => step.args[index]?.kind === 'number');
+  const step = freeing ?? (byNumber ?? telling.at(-1))?.step;
+  const isOther = step && step.op !== focus.op && spec.get(step.op).operation.kind === 'call';
+  return isOther ? { step, index: freeing ? undefined : byNumber?.index } : undefined;
+}
+
+/** Whether these steps give the culprit's function a number with which the fault shows. They then pin the bad state. */
+export function makesBadState(
+  context: TriageContext,
+  { kind, reproducer, culprit }: { readonly kind: string; readonly reproducer: Reproducer; readonly culprit?: Culprit },
+  steps: readonly Step[],
+): Promise<boolean> | false {
+  const { step: blamed, index } = culprit ?? {};
+  if (!blamed || index === undefined) return false;
+  // Each instance of a template has an operation of its own.
+  const alike = steps.filter(
+    ({ op, args }) => ownName(op) === ownName(blamed.op) && args.length === blamed.args.length,
+  );
+  const numbers = alike.flatMap(({ args }) => args[index] ?? []).filter((arg) => arg.kind === 'number');
+  return holdsForAny(numbers, async (arg) => {
+    const changed = reproducer.sequence.steps.map((step) => (step === blamed ? withArg(step, index, arg) : step));
+    return (await context.trace(withCleanup(context.oracles.intended, changed))).ending === kind;
+  });
+}
