@@ -137,7 +137,7 @@ async function endingDefect(
     family: familyOf(spec, kind, [focus.op]),
     key: endingKey(kind, focus.op),
     functions: culprit ? [focus.op, culprit.step.op] : [focus.op],
-    reason: `${focus.op} ${ENDING_WORDS[kind][0]}${culprit ? ` after ${culprit.step.op}` : ''}`,
+    reason: `${focus.op} ${ENDING_WORDS[kind][0]}${culprit ? ` ${kind === 'leak' ? 'through' : 'after'} ${culprit.step.op}` : ''}`,
     expected: `${focus.op} ${ENDING_WORDS[kind][1]}`,
     why: supporting.join(' ') || 'The calls keep to the contracts, as far as Holdfast knows them.',
     ...weighing,

@@ -13,9 +13,10 @@ export interface Culprit {
   readonly index?: number;
 }
 
-/** The call that freed the memory, or else the last that was given a telling number, or else telling bytes. */
+/** The call that freed or lost the memory, or else the last that was given a telling number, or else telling bytes. */
 export function culpritOf({ spec, sequence, focus, trace }: Scene, triggers: readonly Trigger[]): Culprit | undefined {
-  const freeing = allSteps(sequence)[trace.fault?.memory?.freedAt ?? -1];
+  const freeing =
+    trace.ending === 'leak' ? sequence.steps.at(-1) : allSteps(sequence)[trace.fault?.memory?.freedAt ?? -1];
   // That an object must be made with some room does not make its maker the cause.
   const telling = triggers.filter(
     ({ step, signs }) => signs.length > 0 || spec.get(step.op).contract.yields.length === 0,

@@ -104,6 +104,7 @@ function causesOf({ id, kind, allocatedIn = [], culprit, reproducer }: Confirmed
     .map(({ op, args }) => [op, args.filter((arg) => arg.kind !== 'ref')]);
   return [
     id,
+    ...(kind === 'leak' && step ? [`lost by ${step.op}`] : []),
     ...(allocatedIn.length > 1 ? [allocatedIn.slice(0, -1).slice(0, 2).join()] : []),
     ...(step ? [JSON.stringify([kind, index === undefined ? making : [ownName(step.op), step.args[index]]])] : []),
   ];

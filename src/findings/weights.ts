@@ -60,10 +60,11 @@ export const WEIGHTS = {
 
   // The calls before it.
   'worked-before': 1.5,
-  'needs-state': -1.8,
-  'takes-from-empty': -1,
+  'needs-state': -1.5,
+  'silent-docs': 1,
+  'takes-from-empty': -1.8,
   'documented-empty': 3,
-  'can-refuse': 1,
+  'can-refuse': 0.7,
   'after-failure': -1.8,
   'after-finish': -3,
   starved: -0.7,
@@ -76,6 +77,7 @@ export const WEIGHTS = {
   undocumented: -1,
   'project-calls': 0.2,
   'unread-demand': -2.3,
+  'vague-demand': -1.5,
   hook: -2.5,
 
   // Leaks.

@@ -188,6 +188,8 @@ export class Lifetimes {
         const holder = role.holder === RESULT ? this.find(refTo({ step: step.id })) : objects[role.holder ?? 0];
         object.ownership = 'given';
         object.holder = isHeldBy(holder, object) ? undefined : holder;
+        // Even an object that came from its holder is the holder's to destroy from here on.
+        if (holder?.after.includes(object)) holder.after.splice(holder.after.indexOf(object), 1);
         if (holder) order(holder, object);
       } else if (used[0] && role.effect === 'uses') order(used[0], object);
     });

@@ -11,9 +11,9 @@ import { filterAll, holdsForAny } from '../../program/lists.js';
 import { isBytes, keyOf, lengthOf, number, refIn, type Step, text, withArg } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
 import { libertiesIn } from '../../search/oracles/irregular.js';
-import { factsOf } from '../../program/operation.js';
+import { factsOf, isSmallValue } from '../../program/operation.js';
 import { type Signs, sign } from '../weigh.js';
-import { isFailedAssertion, isPlainValue, retry, type Scene, survives } from './scene.js';
+import { isFailedAssertion, retry, type Scene, survives } from './scene.js';
 
 /** An argument with another value of which the fault goes. */
 export interface Trigger {
@@ -167,7 +167,7 @@ export function libertySigns({ spec, sequence }: Scene, triggers: readonly Trigg
   const writes = sequence.steps.flatMap((step) => {
     const { operation } = spec.get(step.op);
     const isTrigger = triggers.some((each) => each.step === step && each.signs.length > 0);
-    return operation.kind === 'write' ? [isTrigger || !isPlainValue(spec, operation.record.name)] : [];
+    return operation.kind === 'write' ? [isTrigger || !isSmallValue(operation.record)] : [];
   });
   const isHarmless = writes.length > 0 && !writes.includes(true);
   // Whether a demand in the docs matters is settled by the triggers too.

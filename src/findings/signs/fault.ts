@@ -112,14 +112,31 @@ export function sharedLife({ spec, sequence, trace, focus }: Scene): Sign | unde
       sequence.steps.some((step) => step.args.some((arg) => lifetimes.find(arg)?.ref.step === key));
     const made = lifetimes.objects.filter(({ ref }) => ref.step === id && isUsed(id)).filter(mayPoint);
     if (trace.ending === 'leak' && id === focus.id) return false;
+    // A run that does not end is explained only by a cycle, which takes two objects of one type.
+    const isEndless = trace.ending === 'hang' || trace.fault?.kind === 'exhaustion';
+    if (isEndless && new Set([...given, ...made].map(({ type }) => type)).size === given.size + made.length)
+      return false;
     return given.size > 0 && given.size + made.length > 1 && !named('copies', op);
   };
   const tying = sequence.steps.find(ties);
   return tying && sign('shared-life', `${tying.op} may tie one object's life to another's`);
 }
 
+/** A call that was seen to free, keep or lose an object against what is said of it. */
+export function conflictSign({ spec, sequence, trace }: Scene, freeing?: Step): Sign | undefined {
+  const conflict = sequence.steps
+    .flatMap(({ op }) => spec.get(op).contract.evidence)
+    .find(({ topic }) => topic === 'conflict');
+  const [reason] = freeing
+    ? spec.get(freeing.op).contract.roles.flatMap((role) => (role.kind === 'object' && role.survives) || [])
+    : [];
+  const isHandle = reason !== undefined && trace.fault?.memory?.ref !== undefined;
+  const claim = conflict?.claim ?? (isHandle ? `${freeing?.op} frees its object, though ${reason}` : undefined);
+  return claim === undefined ? undefined : sign('conflict', claim);
+}
+
 /** An `assert` on what the caller passes or can see is a precondition. One on hidden state is not. */
-function stopSigns(scene: Scene, { assertion }: Fault, isByArgument: boolean): Signs {
+function stopSigns(scene: Scene, { assertion }: Fault, triggers: readonly Trigger[]): Signs {
   const { spec, focus } = scene;
   const callable = spec.get(focus.op);
   const quote = quotesOf(callable).find(({ text }) => mentions('stops', text));
@@ -130,13 +147,17 @@ function stopSigns(scene: Scene, { assertion }: Fault, isByArgument: boolean): S
   const own = checks.filter((check) => isFailedAssertion(scene, check));
   const fails = `the assertion \`${assertion.text}\` fails`;
   if (own.some(({ of }) => of !== 'state')) return [sign('asserts-argument', `${fails}, which is about an argument`)];
-  return own.some(({ precondition }) => precondition !== undefined || !isByArgument)
+  // A caller can hardly know of a condition that takes a particular argument or a long history to break.
+  const isDeep =
+    triggers.some(({ step }) => step === focus) ||
+    scene.sequence.steps.filter(({ op }) => spec.get(op).contract.yields.length === 0).length > 2;
+  return own.some(({ precondition }) => precondition !== undefined || !isDeep)
     ? [sign('asserts-state', `${fails}, which may be a precondition`)]
     : [sign('asserts-inside', `${fails} in ${assertion.within}`)];
 }
 
 export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
-  const { trace, spec, sequence } = scene;
+  const { trace, sequence } = scene;
   const { fault } = trace;
   const isCallers = fault?.memory?.owner === 'caller';
   switch (fault?.kind) {
@@ -155,25 +176,17 @@ export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
     case 'bad free': {
       if (isCallers) return [sign('callers-memory', "the library keeps or frees a variable of the witness's")];
       const freeing = allSteps(sequence)[fault.memory?.freedAt ?? -1];
-      const conflict = freeing && spec.get(freeing.op).contract.evidence.find(({ topic }) => topic === 'conflict');
       const what = freeing
         ? `it uses memory that ${freeing.op} has freed`
         : 'it frees or uses memory that is not its own';
-      return [conflict ? sign('conflict', conflict.claim) : sharedLife(scene), sign('own-memory', what)];
+      return [conflictSign(scene, freeing) ?? sharedLife(scene), sign('own-memory', what)];
     }
     case 'arithmetic':
       return [sign('arithmetic', 'it is undefined behaviour that compilers tend to leave harmless'), blankSign(scene)];
     case 'exhaustion':
       return [sign('exhaustion', 'it runs out of stack or memory'), sharedLife(scene)];
     case 'stop':
-      return [
-        ...stopSigns(
-          scene,
-          fault,
-          triggers.some(({ step }) => step === scene.focus),
-        ),
-        blankSign(scene),
-      ];
+      return [...stopSigns(scene, fault, triggers), blankSign(scene)];
     default:
       return [blankSign(scene), sharedLife(scene)];
   }

@@ -23,6 +23,8 @@ const RARE = 20;
 export const destroys = ({ contract }: Callable): boolean =>
   contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
 
+const demands = (callable: Callable): boolean => callable.contract.limits.length + unreadDemands(callable).length > 0;
+
 /** The call fails on an object that is new or has been emptied, and works elsewhere. */
 function stateSigns({ spec, focus }: Scene): Signs {
   const callable = spec.get(focus.op);
@@ -30,6 +32,10 @@ function stateSigns({ spec, focus }: Scene): Signs {
     sign('needs-state', `${focus.op} seems to need another call to come first`),
     (named('takes', ownName(focus.op)) || /operator ?(\[\]|\*|->)/.test(focus.op)) &&
       sign('takes-from-empty', `${focus.op} is named for taking what may not be there`),
+    isDocumented(callable) &&
+      !demands(callable) &&
+      spec.callables.some(demands) &&
+      sign('silent-docs', `the docs state conditions for other functions, and none for ${focus.op}`),
     callable.contract.failure && sign('can-refuse', `${focus.op} could report an error`),
   ];
 }
@@ -61,7 +67,15 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
     trace.ending !== 'leak' &&
     ((isNew && (clean > 0 || (objects.length === 0 && !isDocumented(callable)))) || isLearned);
   const empty = isByState && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
+  const stray = objects.find(
+    ({ sources: [source], destructor }) =>
+      source &&
+      !destructor &&
+      !objects.includes(source) &&
+      objects.some((other) => other.type === source.type && other.sources.length === 0),
+  );
   return [
+    stray && sign('other-kind', `what ${stray.calls[0]} gave is passed with another object than it came from`),
     ...(needsState
       ? stateSigns(scene)
       : [isRare && sign('rare', `${focus.op} returned cleanly ${plural(clean, 'time')} elsewhere`)]),
@@ -93,7 +107,12 @@ function demandSigns({ spec, focus }: Scene, triggers: readonly Trigger[]): Sign
       (step === focus && !['number', 'bytes'].includes(callable.contract.roles[index]?.kind ?? ''));
     return unreadDemands(callable)
       .filter(({ params }) => params.length === 0 || params.some(matters))
-      .map(({ quote }) => sign('unread-demand', `the docs of ${step.op} ask something of the caller: ${cite(quote)}`));
+      .map(({ quote, params }) =>
+        sign(
+          params.length > 0 ? 'unread-demand' : 'vague-demand',
+          `the docs of ${step.op} ask something of the caller: ${cite(quote)}`,
+        ),
+      );
   });
 }
 

@@ -8,7 +8,7 @@ import { reportsError, resultOf } from '../../program/observation.js';
 import { allSteps, nextId, refIn } from '../../program/sequence.js';
 import { effectsOf } from '../../search/experiments/intent.js';
 import { type Signs, sign } from '../weigh.js';
-import { sharedLife } from './fault.js';
+import { conflictSign, sharedLife } from './fault.js';
 import { destroys } from './history.js';
 import { type Scene } from './scene.js';
 
@@ -68,6 +68,6 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
     refused && sign('unknown-owner', `${refused.op} reports an error, and may have refused to release the object`),
     refilling && sign('refilled', `${refilling.op} may overwrite the struct that ${focus.op} has filled`),
     hasFailed(spec.get(focus.op), resultOf(trace, focus.id)) && sign('error-path', `it leaks where ${focus.op} fails`),
-    sharedLife(scene),
+    conflictSign(scene) ?? sharedLife(scene),
   ];
 }

@@ -3,7 +3,9 @@ import { cite } from '../../contracts/docs/quotes.js';
 import { type CType, pointee } from '../../program/api.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { Guarantee } from '../../program/contract.js';
+import { withCleanup } from '../../program/lifetimes.js';
 import { holdsForAny } from '../../program/lists.js';
+import { isFit } from '../../program/observation.js';
 import { isBytes, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
 import type { Rule, Support } from '../../relations/relation.js';
 import type { OracleTally } from '../../search/oracles/violation-log.js';
@@ -107,14 +109,17 @@ export async function limitSign(
     for (const [index, arg] of contract.yields.length > 0 && !rule.members.includes(step.op)
       ? step.args.entries()
       : []) {
+      const role = contract.roles[index];
       if (
         arg.kind !== 'number' ||
-        arg.value < 0 ||
+        arg.value < 1 ||
         arg.value > base.steps.length ||
-        contract.roles[index]?.kind !== 'number'
+        role?.kind !== 'number' ||
+        role.constants.length > 0
       )
         continue;
       const steps = base.steps.map((each) => (each === step ? withArg(step, index, number(arg.value + ROOM)) : each));
+      if (!isFit(await context.trace(withCleanup(spec, steps)))) continue;
       const remains = await holdsForAny([0, 1, 2], (turn) =>
         findCounterexample(context, rule, { ...base, steps, salt: base.salt + turn }, check?.label),
       );

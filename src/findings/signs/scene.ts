@@ -1,9 +1,9 @@
 // A crash, hang or leak as the sources of signs see it, with a way to try it with something changed.
+import type { CType } from '../../program/api.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { ParamCheck } from '../../program/code-facts.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import type { Ending, Trace } from '../../program/observation.js';
-import { isSmallValue } from '../../program/operation.js';
 import type { Step } from '../../program/sequence.js';
 import type { Reproducer, TriageContext } from '../reduce.js';
 
@@ -21,9 +21,16 @@ const bare = (code: string): string => code.replace(/[\s()]/g, '');
 export const isFailedAssertion = ({ trace }: Scene, { kind, text }: ParamCheck): boolean =>
   kind === 'assertion' && trace.fault?.assertion !== undefined && bare(text).includes(bare(trace.fault.assertion.text));
 
-/** A struct of a few numbers, which points to nothing. */
-export const isPlainValue = ({ api }: ApiSpec, type: string): boolean =>
-  api.records.some((record) => record.name === type && isSmallValue(record));
+/** Whether the type is a struct that points to nothing. */
+export function isPlainValue(spec: ApiSpec, name: string): boolean {
+  const isPlain = (type: CType): boolean =>
+    type.kind === 'record'
+      ? isPlainValue(spec, type.name)
+      : type.kind === 'pointer'
+        ? Boolean(type.length) && isPlain(type.to)
+        : true;
+  return spec.api.records.find((record) => record.name === name)?.fields?.every(({ type }) => isPlain(type)) ?? false;
+}
 
 /** Runs the sequence with `changed` for the step that has its id. */
 export function retry({ context, spec, sequence }: Scene, changed: Step): Promise<Trace> {
