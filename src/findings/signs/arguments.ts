@@ -25,7 +25,8 @@ export interface Trigger {
 /** Beyond this, a number is an extreme that few libraries promise to survive. */
 export const LARGEST_ORDINARY = 65_536;
 const PLAIN_NUMBERS = [0, 1, 2, 8, 64];
-const PLAIN_TEXTS = ['hello', '12', ''];
+/** The last has every printable character, for a fault that comes from a delimiter which is missing. */
+const PLAIN_TEXTS = ['hello', '12', '', String.fromCharCode(...Array.from({ length: 95 }, (_, at) => 32 + at))];
 const LONG_TEXT = 256;
 
 /** The checks of a number that it has passed. An assertion counts, unless it is the one that failed. */
