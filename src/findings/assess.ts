@@ -11,7 +11,7 @@ import { type Culprit, culpritOf } from './culprit.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
-import { callbackSign, faultSigns, sharedLife } from './signs/fault.js';
+import { callbackSign, faultSigns, roomSign, sharedLife } from './signs/fault.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
 import {
@@ -126,7 +126,8 @@ async function endingDefect(
       .flatMap(({ signs }) => signs)
       .filter((each) => kind !== 'leak' || (each && each.name === 'input-triggered')),
     ...amountSigns(scene),
-    ...historySigns(scene, triggers),
+    ...(await historySigns(scene, triggers)),
+    await roomSign(scene),
     ...functionSigns(scene, triggers),
   ]);
   const culprit = culpritOf(scene, triggers);
@@ -134,7 +135,7 @@ async function endingDefect(
   return {
     kind,
     topic: kind,
-    family: familyOf(spec, kind, [focus.op]),
+    family: familyOf(spec, kind, [(kind === 'leak' && sequence.steps.at(-1)?.op) || focus.op]),
     key: endingKey(kind, focus.op),
     functions: culprit ? [focus.op, culprit.step.op] : [focus.op],
     reason: `${focus.op} ${ENDING_WORDS[kind][0]}${culprit ? ` ${kind === 'leak' ? 'through' : 'after'} ${culprit.step.op}` : ''}`,

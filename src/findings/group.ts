@@ -119,7 +119,7 @@ export function mergeByCause(groups: readonly ConfirmedGroup[]): ConfirmedGroup[
       causesOf(finding).some((each) => causesOf(group.finding).includes(each)),
     );
     const { finding, defects } = merged[at] ?? { defects: [] };
-    const also = finding?.id === group.finding.id ? [] : [group.finding];
+    const also = [...(finding?.id === group.finding.id ? [] : [group.finding]), ...group.finding.also];
     if (!finding) merged.push(group);
     else
       merged[at] = {

@@ -128,7 +128,7 @@ async function confirmGroups(
     for (const defect of defects.slice(0, MOST_TRIED)) {
       const found = await confirm(oracles.intended, request, defect, `witness_${index}`);
       const also = defects.filter(({ family }) => family !== defect.family);
-      if (found) return request.retired.has(found.id) ? [] : [{ finding: { ...defect, ...found, also }, defects }];
+      if (found) return [{ finding: { ...defect, ...found, also }, defects }];
     }
     return [];
   };
@@ -137,8 +137,7 @@ async function confirmGroups(
 
 export async function triage(context: TriageContext, request: TriageRequest): Promise<Triaged> {
   const assessed = await Promise.all(worthAssessing(context, request).map((each) => likeliest(context, request, each)));
-  // A crash gets its id only from its witness's stack.
-  const defects = assessed.flat().filter(({ kind, family }) => kind === 'crash' || !request.retired.has(idOf(family)));
+  const defects = assessed.flat().filter(({ kind, family }) => isBadEnding(kind) || !request.retired.has(idOf(family)));
   const [sure, doubted] = [defects.filter(({ doubt }) => !doubt), defects.filter(({ doubt }) => doubt)];
   const known = await knownAmong(
     context,
@@ -149,7 +148,12 @@ export async function triage(context: TriageContext, request: TriageRequest): Pr
   const groups = (await Promise.all(lists.map((list) => groupByCause(context, list)))).flat();
   const isKnown = ({ finding, defects: own }: ConfirmedGroup): boolean =>
     request.known.has(finding.id) || own.some((each) => known.includes(each));
-  const confirmed = await confirmGroups(context, request, groups);
+  const all = await confirmGroups(context, request, groups);
+  // What the user has called wrong must not come back under the id of another way to it.
+  const retired = mergeByCause(all)
+    .filter(({ finding }) => [finding, ...finding.also].some(({ family }) => request.retired.has(idOf(family))))
+    .flatMap((group) => group.defects);
+  const confirmed = all.filter((group) => !group.defects.some((each) => retired.includes(each)));
   const [old, fresh] = [
     mergeByCause(confirmed.filter(isKnown)),
     mergeByCause(confirmed.filter((each) => !isKnown(each))),

@@ -17,10 +17,12 @@ export function countEnding(endings: Endings, name: string, ending: Ending, time
   endings.set(name, counts);
 }
 
-/** Counts a run that was not clean against the call that ended it, or that freed what it used. A leak or a misuse shows only after the last call. */
-export function countFailure(endings: Endings, { steps }: Sequence, { ending, at, fault }: Outcome): void {
+/** Counts a run that was not clean against the call that ended it, or that freed what it used. A leak counts against the call that allocated. */
+export function countFailure(endings: Endings, { steps }: Sequence, { ending, at, fault, leakedAt }: Outcome): void {
   const culprit =
-    ending === 'leak' || ending === 'misuse' ? undefined : (steps[fault?.memory?.freedAt ?? at] ?? steps[at]);
+    ending === 'leak' || ending === 'misuse'
+      ? steps[leakedAt ?? -1]
+      : (steps[fault?.memory?.freedAt ?? at] ?? steps[at]);
   countEnding(endings, (culprit ?? steps.at(-1))?.op ?? '', ending);
 }
 

@@ -58,8 +58,8 @@ const EXPERIMENT_AFTER = [8, 32, 128];
 /** The share of the remaining time for the first experiments, for those of an aimed search, and for later rounds. */
 const EXPERIMENT_SHARE = { first: 0.3, aimed: 0.15, later: 0.1 };
 
-/** Each sweep gets this share of the runs that the search had, up to a limit. No slice has its stream of the seed. */
-const SWEEP = { share: 0.01, most: 5000, stream: -7 };
+/** Each sweep gets a share of the search's runs, up to a limit, and of its time. No slice has its stream of the seed. */
+const SWEEP = { time: 0.05, share: 0.01, most: 5000, stream: -7 };
 
 const PROPOSER = {
   /** Each change of the contracts has every worker find its rules again, so proposals are taken once in so many slices. */
@@ -130,8 +130,14 @@ class SearchDriver {
       other: () => random.pick(corpus)?.sequence.steps ?? [],
     });
     const runs = Math.min(SWEEP.most, state.run * SWEEP.share);
-    for (const sweep of [sweepLongLoops, sweepRefills])
-      await sweep({ oracles, corpus, generator, runner, checker, runs });
+    for (const sweep of [sweepLongLoops, sweepRefills]) {
+      const end =
+        'seconds' in plan.budget
+          ? Date.now() + Math.max(1, plan.budget.seconds * SWEEP.time) * 1000
+          : Number.POSITIVE_INFINITY;
+      const isOver = (): boolean => plan.signal?.aborted === true || Date.now() > end;
+      await sweep({ oracles, corpus, generator, runner, checker, runs, isOver });
+    }
     state.log(checker.violationLog.entries());
   }
 

@@ -72,7 +72,7 @@ async function isBeyond(
 async function numberSigns(scene: Scene, step: Step, index: number, value: number): Promise<Signs | undefined> {
   const callable = scene.spec.get(step.op);
   const [role, param] = [callable.contract.roles[index], callable.params[index]];
-  if (role?.kind !== 'number' || role.style === 'truth' || !param) return undefined;
+  if (role?.kind !== 'number' || role.style === 'truth' || role.style === 'descriptor' || !param) return undefined;
   const spared = await filterAll(
     PLAIN_NUMBERS,
     async (other) => other !== value && survives(scene, withArg(step, index, number(other))),
@@ -121,10 +121,13 @@ async function argumentSigns(scene: Scene, step: Step, index: number): Promise<S
   const { spec, trace, counts } = scene;
   const [callable, arg] = [spec.get(step.op), step.args[index]];
   const [role, name] = [callable.contract.roles[index], callable.params[index]?.name];
-  if (arg?.kind === 'constant')
-    return role?.kind === 'number' && role.fields && arg.names.length > 1
-      ? [sign('joined-constants', `nothing says that ${callable.name} takes ${arg.names.join(' | ')}`)]
-      : undefined;
+  if (arg?.kind === 'constant' && role?.kind === 'number' && role.fields && arg.names.length > 1)
+    return [sign('joined-constants', `nothing says that ${callable.name} takes ${arg.names.join(' | ')}`)];
+  // A member of the parameter's own enum or flags is no liberty. Any other constant is just a number.
+  const type = callable.params[index]?.type;
+  if (arg?.kind === 'constant' && role?.kind === 'number' && role.style !== 'index' && role.style !== 'size')
+    return undefined;
+  if (arg?.kind === 'constant' && type?.kind === 'int' && type.group) return undefined;
   if (arg && isBytes(arg)) {
     const others = PLAIN_TEXTS.map(text).filter((other) => fitsRole(callable, index, other));
     if (!(await holdsForAny(others, (other) => survives(scene, replaceArg(spec, step, index, other)))))
@@ -133,7 +136,7 @@ async function argumentSigns(scene: Scene, step: Step, index: number): Promise<S
     return [isUsual && sign('input-triggered', `it depends on the bytes in ${name} of ${callable.name}`)];
   }
   const seen = trace.values.get(keyOf(refIn(arg) ?? { step: -1 }));
-  const value = arg?.kind === 'number' ? arg.value : seen?.kind === 'int' ? Number(seen.value) : undefined;
+  const value = spec.valueOf(arg) ?? (seen?.kind === 'int' ? Number(seen.value) : undefined);
   return value === undefined ? undefined : numberSigns(scene, step, index, value);
 }
 

@@ -3,13 +3,28 @@ import { documentedSizes } from '../../contracts/docs/sizes.js';
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import { isText, pointee } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
+import { VOID } from '../../program/c-types.js';
 import { lengthPosition } from '../../program/contract.js';
+import { ownName } from '../../program/cpp-name.js';
 import type { Fault } from '../../program/fault.js';
 import { mentions, named } from '../../program/lexicon.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
-import { holdsForAny } from '../../program/lists.js';
-import { type Arg, allSteps, isBytes, lengthOf, NULL, type Step, withArg } from '../../program/sequence.js';
-import { neededSize, sizeBasis } from '../../program/sizes.js';
+import { filterAll, holdsForAny } from '../../program/lists.js';
+import {
+  type Arg,
+  allSteps,
+  isBytes,
+  keyOf,
+  lengthOf,
+  NULL,
+  refIn,
+  type Script,
+  type Step,
+  withArg,
+} from '../../program/sequence.js';
+import { mostElements, neededSize, resized, sizeBasis } from '../../program/sizes.js';
+import { identifiersIn } from '../../program/words.js';
 import { factsOf } from '../../program/operation.js';
 import { effectsOf } from '../../search/experiments/intent.js';
 import { type Sign, type Signs, sign } from '../weigh.js';
@@ -18,6 +33,11 @@ import { isFailedAssertion, isPlainValue, type Scene, survives } from './scene.j
 
 const argumentsOf = ({ sequence, spec }: Scene) =>
   sequence.steps.flatMap((step) => step.args.map((arg, index) => ({ step, arg, index, callable: spec.get(step.op) })));
+
+const STUBS: readonly Script[] = ['zero', 'one', 'jump'];
+
+const guessedSize = ({ name, params }: Callable, index: number): Sign =>
+  sign('guessed-size', `the size that ${name} needs for ${params[index]?.name} is a guess`);
 
 /** An overrun of the caller's buffer is the library's fault only if the buffer was as large as it had to be. */
 function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: readonly Trigger[]): Sign {
@@ -44,18 +64,32 @@ function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: reado
   );
   if (param && isText(param.type) && isBytes(given.arg) && !isWrite && isRare && !isCounted)
     return sign('past-terminator', `${past}, which is a terminated string`);
-  return sign('guessed-size', `the size that ${callable.name} needs for ${param?.name} is a guess`);
+  return guessedSize(callable, index);
 }
 
-/** A stub matters only if it was called, and then not if the fault outlasts every other stub. */
+/** An access far past a buffer looks like one to nowhere. More room for each buffer of guessed size tells them apart. */
+export async function roomSign(scene: Scene): Promise<Sign | undefined> {
+  const { fault } = scene.trace;
+  const guessed = argumentsOf(scene).filter(({ arg, index, callable }) => {
+    const isString = isBytes(arg) && isText(callable.params[index]?.type ?? VOID);
+    return lengthOf(arg) && !isString && ['guessed', 'learned'].includes(sizeBasis(callable, index));
+  });
+  const [short] = await filterAll(fault?.kind === 'wild' ? guessed : [], ({ step, arg, index }) =>
+    survives(scene, withArg(step, index, resized(arg, mostElements(arg)))),
+  );
+  return short && guessedSize(short.callable, short.index);
+}
+
+/** A callback matters only if it was called, and then if it does not do its job, or the fault goes with another. */
 export async function callbackSign(scene: Scene): Promise<Sign | undefined> {
   for (const { step, arg, index, callable } of scene.trace.callbackCalls > 0 ? argumentsOf(scene) : []) {
     const role = callable.contract.roles[index];
-    if (arg.kind !== 'callback' || role?.kind !== 'callback') continue;
+    if (arg.kind !== 'callback' || role?.kind !== 'callback' || !STUBS.includes(arg.script)) continue;
     const others = role.scripts.filter((each) => each !== arg.script).map((script): Arg => ({ ...arg, script }));
+    // What a stub fails to release, or to put an end to, no other stub would.
     const isNeeded =
-      scene.trace.ending !== 'crash' ||
-      scene.trace.fault?.kind === 'null' ||
+      (scene.trace.ending !== 'crash' &&
+        others.every((each) => each.kind === 'callback' && STUBS.includes(each.script))) ||
       (await holdsForAny(others, (other) => survives(scene, withArg(step, index, other))));
     if (
       isNeeded &&
@@ -122,16 +156,17 @@ export function sharedLife({ spec, sequence, trace, focus }: Scene): Sign | unde
   return tying && sign('shared-life', `${tying.op} may tie one object's life to another's`);
 }
 
-/** A call that was seen to free, keep or lose an object against what is said of it. */
-export function conflictSign({ spec, sequence, trace }: Scene, freeing?: Step): Sign | undefined {
-  const conflict = sequence.steps
-    .flatMap(({ op }) => spec.get(op).contract.evidence)
-    .find(({ topic }) => topic === 'conflict');
-  const [reason] = freeing
-    ? spec.get(freeing.op).contract.roles.flatMap((role) => (role.kind === 'object' && role.survives) || [])
-    : [];
-  const isHandle = reason !== undefined && trace.fault?.memory?.ref !== undefined;
-  const claim = conflict?.claim ?? (isHandle ? `${freeing?.op} frees its object, though ${reason}` : undefined);
+/** The conflict that an experiment saw in one of the `suspects`, where a call frees, keeps or loses an object against what is said. */
+export function conflictSign({ spec, trace }: Scene, suspects: readonly Step[]): Sign | undefined {
+  const [claim] = suspects.flatMap((step) => {
+    const { evidence, roles } = spec.get(step.op).contract;
+    const isFreed = (index: number): boolean => trace.freedAt.has(keyOf(refIn(step.args[index]) ?? { step: -1 }));
+    const reasons = roles.flatMap((role, index) => (role.kind === 'object' && isFreed(index) && role.survives) || []);
+    return (
+      evidence.find(({ topic }) => topic === 'conflict')?.claim ??
+      reasons.map((reason) => `${step.op} frees its object, though ${reason}`)
+    );
+  });
   return claim === undefined ? undefined : sign('conflict', claim);
 }
 
@@ -146,7 +181,13 @@ function stopSigns(scene: Scene, { assertion }: Fault, triggers: readonly Trigge
   const checks = factsOf(callable.operation)?.params.flatMap((param) => param.checks) ?? [];
   const own = checks.filter((check) => isFailedAssertion(scene, check));
   const fails = `the assertion \`${assertion.text}\` fails`;
-  if (own.some(({ of }) => of !== 'state')) return [sign('asserts-argument', `${fails}, which is about an argument`)];
+  // A macro of the library's may have expanded the text, so that no check has it.
+  const namesArgument =
+    own.length === 0 &&
+    ownName(assertion.within) === ownName(focus.op) &&
+    callable.params.some(({ name, type }) => type.kind !== 'pointer' && identifiersIn(assertion.text).includes(name));
+  if (namesArgument || own.some(({ of }) => of !== 'state'))
+    return [sign('asserts-argument', `${fails}, which is about an argument`)];
   // A caller can hardly know of a condition that takes a particular argument or a long history to break.
   const isDeep =
     triggers.some(({ step }) => step === focus) ||
@@ -174,12 +215,18 @@ export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
       return [sign('own-division', 'it divides by zero, or overflows in a division'), blankSign(scene)];
     case 'stale':
     case 'bad free': {
-      if (isCallers) return [sign('callers-memory', "the library keeps or frees a variable of the witness's")];
       const freeing = allSteps(sequence)[fault.memory?.freedAt ?? -1];
+      if (isCallers && !freeing)
+        return [sign('callers-memory', "the library keeps or frees a variable of the witness's")];
+      const freed = keyOf(fault.memory?.ref ?? { step: -1 });
+      const givenIt = sequence.steps.filter(({ args }) =>
+        args.some((arg) => keyOf(refIn(arg) ?? { step: -2 }) === freed),
+      );
+      const suspects = givenIt.filter((step) => step === freeing || step.args.filter((arg) => refIn(arg)).length > 1);
       const what = freeing
         ? `it uses memory that ${freeing.op} has freed`
         : 'it frees or uses memory that is not its own';
-      return [conflictSign(scene, freeing) ?? sharedLife(scene), sign('own-memory', what)];
+      return [conflictSign(scene, suspects) ?? sharedLife(scene), sign('own-memory', what)];
     }
     case 'arithmetic':
       return [sign('arithmetic', 'it is undefined behaviour that compilers tend to leave harmless'), blankSign(scene)];

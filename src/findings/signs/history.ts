@@ -1,5 +1,6 @@
 // Whether the caller could have known: what the calls before the fault showed, and what is known of the function.
 import { coversEmpty, isDocumented, unreadDemands } from '../../contracts/docs/intent.js';
+import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
@@ -7,18 +8,21 @@ import type { Callable } from '../../program/api-spec.js';
 import { ownName } from '../../program/cpp-name.js';
 import { hasFailed } from '../../program/failure.js';
 import { FAIL_ALLOCATION } from '../../program/helpers.js';
-import { named } from '../../program/lexicon.js';
+import { mentions, named } from '../../program/lexicon.js';
 import { Lifetimes } from '../../program/lifetimes.js';
 import { resultOf } from '../../program/observation.js';
+import { without } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { plural } from '../../program/words.js';
 import { factsOf } from '../../program/operation.js';
 import { type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
-import { type Scene } from './scene.js';
+import type { Scene } from './scene.js';
 
 /** A fault is rare in a function that returned this many times as often. */
 const RARE = 20;
+/** A function must have failed this often before it is said to fail always. */
+const MANIFEST = 8;
 
 export const destroys = ({ contract }: Callable): boolean =>
   contract.roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
@@ -40,7 +44,7 @@ function stateSigns({ spec, focus }: Scene): Signs {
   ];
 }
 
-export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs {
+export async function historySigns(scene: Scene, triggers: readonly Trigger[]): Promise<Signs> {
   const { spec, sequence, focus, trace, counts, context } = scene;
   const [callable, lifetimes] = [spec.get(focus.op), new Lifetimes(spec, sequence.steps)];
   const objects = focus.args.flatMap((arg) => lifetimes.find(arg) ?? []);
@@ -54,12 +58,25 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
     return id !== focus.id && operation.kind === 'call' && (isOnIt ? !isMaker : contract.yields.length === 0);
   });
   const failed = before.find(({ id, op }) => hasFailed(spec.get(op), resultOf(trace, id)));
-  const finished = before.find(({ op }) => named('finishes', ownName(op)) || names.plainlyDestroys(ownName(op)));
+  const precludes = (op: string): boolean =>
+    context.oracles.spec
+      .get(op)
+      .contract.roles.some(
+        (role) => role.kind === 'object' && !role.finishes?.when && role.finishes?.precluded.includes(focus.op),
+      ) && quotesOf(spec.get(op)).some(({ text }) => mentions('finishes', text));
+  const finished = before.find(
+    ({ op }) => named('finishes', ownName(op)) || names.plainlyDestroys(ownName(op)) || precludes(op),
+  );
   const { clean = 0, [trace.ending]: bad = 0 } = counts;
   const isRare = clean > RARE * (bad + 1);
   const isCleanup = destroys(callable);
   const isByState = triggers.every(({ step, signs }) => step !== focus && signs.length === 0);
-  const isNew = before.length === 0 && !focus.repeat && triggers.length === 0;
+  // An object that was emptied again is like a new one, though the call may fail on that in another way.
+  const onNew = without(sequence.steps, (step) => before.includes(step)).map(({ id, op, args }) => ({ id, op, args }));
+  const failsOnNew =
+    onNew.at(-1)?.id === focus.id && (await context.trace({ steps: onNew, cleanup: [] })).ending === trace.ending;
+  const isUnderflow = (trace.fault?.memory?.reach ?? 0) < 0 && named('takes', ownName(focus.op));
+  const isNew = (failsOnNew || isUnderflow) && triggers.length === 0;
   const isLearned =
     triggers.length === 0 && !focus.repeat && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
   const needsState =
@@ -83,6 +100,7 @@ export function historySigns(scene: Scene, triggers: readonly Trigger[]): Signs 
     failed && !isCleanup && sign('after-failure', `${failed.op} had reported a failure before`),
     finished && !isCleanup && sign('after-finish', `${finished.op} may have ended what ${focus.op} works on`),
     !failed &&
+      !needsState &&
       trace.ending === 'crash' &&
       (focus.repeat !== undefined || before.filter(({ op }) => op === focus.op).length > 1) &&
       sign('worked-before', `the same call of ${focus.op} worked just before`),
@@ -124,7 +142,9 @@ export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs
   const isOverlooked = calls.includes(callable) && !isCalled && calls.filter(isDocumented).length * 2 > calls.length;
   return [
     ...demandSigns(scene, triggers),
-    !counts.clean &&
+    (counts[trace.ending] ?? 0) >= MANIFEST &&
+      !destroys(callable) &&
+      !counts.clean &&
       !counts.leak &&
       trace.fault?.kind !== 'null' &&
       sign('manifest', `${focus.op} failed in the search whatever it was passed`),

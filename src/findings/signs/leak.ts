@@ -5,7 +5,7 @@ import { hasFailed } from '../../program/failure.js';
 import { destruction, Lifetimes } from '../../program/lifetimes.js';
 import { filterAll } from '../../program/lists.js';
 import { reportsError, resultOf } from '../../program/observation.js';
-import { allSteps, nextId, refIn } from '../../program/sequence.js';
+import { allSteps, nextId, refIn, refTo } from '../../program/sequence.js';
 import { effectsOf } from '../../search/experiments/intent.js';
 import { type Signs, sign } from '../weigh.js';
 import { conflictSign, sharedLife } from './fault.js';
@@ -35,11 +35,13 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
   const [cure] = await cures(scene, lifetimes);
   const isPassedOn = (id: number): boolean =>
     allSteps(sequence).some(({ args }) => args.some((arg) => refIn(arg)?.step === id));
+  const isFresh = (id: number): boolean => {
+    const result = resultOf(trace, id);
+    const isBorrowed = lifetimes.find(refTo({ step: id }))?.ownership === 'borrowed';
+    return !isBorrowed && result?.kind !== 'null' && !(result?.kind === 'pointer' && result.same);
+  };
   const dropped = sequence.steps.find(
-    ({ id, op }) =>
-      pointee(spec.get(op).operation.result)?.isConst === false &&
-      resultOf(trace, id)?.kind !== 'null' &&
-      !isPassedOn(id),
+    ({ id, op }) => pointee(spec.get(op).operation.result)?.isConst === false && isFresh(id) && !isPassedOn(id),
   );
   const unowned = lifetimes.objects.find(
     ({ ownership, destructor, isStruct, calls }) =>
@@ -68,6 +70,6 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
     refused && sign('unknown-owner', `${refused.op} reports an error, and may have refused to release the object`),
     refilling && sign('refilled', `${refilling.op} may overwrite the struct that ${focus.op} has filled`),
     hasFailed(spec.get(focus.op), resultOf(trace, focus.id)) && sign('error-path', `it leaks where ${focus.op} fails`),
-    conflictSign(scene) ?? sharedLife(scene),
+    conflictSign(scene, [focus]) ?? sharedLife(scene),
   ];
 }

@@ -17,9 +17,13 @@ export interface Scene extends Reproducer {
 
 const bare = (code: string): string => code.replace(/[\s()]/g, '');
 
-/** Whether this is the assertion that stopped the run. A macro may have put brackets round its text. */
-export const isFailedAssertion = ({ trace }: Scene, { kind, text }: ParamCheck): boolean =>
-  kind === 'assertion' && trace.fault?.assertion !== undefined && bare(text).includes(bare(trace.fault.assertion.text));
+/** Whether this is the assertion that stopped the run. A check's text may have the macro's name, and its message, round the condition. */
+export function isFailedAssertion({ trace }: Scene, { kind, text }: ParamCheck): boolean {
+  const failed = trace.fault?.assertion?.text;
+  const inner = /^\w+\s*\((.*)\)$/s.exec(text)?.[1] ?? text;
+  const forms = [text, inner, inner.replace(/,\s*".*/s, '')];
+  return kind === 'assertion' && failed !== undefined && forms.some((each) => bare(each) === bare(failed));
+}
 
 /** Whether the type is a struct that points to nothing. */
 export function isPlainValue(spec: ApiSpec, name: string): boolean {

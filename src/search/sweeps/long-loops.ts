@@ -55,6 +55,7 @@ function looped(spec: ApiSpec, random: Random, { callable, examples }: LoopTarge
 
 /** Only how the loops end is checked, and none joins the corpus. */
 export async function sweepLongLoops({
+  isOver,
   oracles,
   corpus,
   generator,
@@ -71,7 +72,7 @@ export async function sweepLongLoops({
     })
     .filter(({ examples }) => examples.length > 0);
   const share = runs / targets.length;
-  for (let turn = 0; turn < Math.min(LOOPS.most, Math.max(LOOPS.least, share)); turn++) {
+  for (let turn = 0; turn < Math.min(LOOPS.most, Math.max(LOOPS.least, share)) && !isOver(); turn++) {
     const loops = targets
       .filter(({ spent, failures }) => spent < COST.allowed + share * BASE_COST && failures < MOST_FAILURES)
       .flatMap((target) => {

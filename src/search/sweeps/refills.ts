@@ -11,14 +11,22 @@ const BATCH = 250;
 const LEAST_SEQUENCES = 60;
 
 /** The corpus with queries appended, and then mutations of it, since a small library keeps only a handful of sequences. */
-export async function sweepRefills({ oracles, corpus, generator, runner, checker, runs }: SweepContext): Promise<void> {
+export async function sweepRefills({
+  isOver,
+  oracles,
+  corpus,
+  generator,
+  runner,
+  checker,
+  runs,
+}: SweepContext): Promise<void> {
   const [{ spec, traits }, kept] = [oracles, generator.random.shuffled(corpus)];
   const count = corpus.length === 0 ? 0 : Math.max(LEAST_SEQUENCES, Math.floor(runs));
   const stepsAt = (index: number): readonly Step[] => {
     const steps = kept[index]?.sequence.steps ?? generator.mutation(generator.other()).steps;
     return withObserverCalls(generator, traits, steps).steps;
   };
-  for (let start = 0; start < count; start += BATCH) {
+  for (let start = 0; start < count && !isOver(); start += BATCH) {
     const batch = Array.from({ length: Math.min(BATCH, count - start) }, (_, index) => stepsAt(start + index));
     const sequences = batch
       .map((steps) => withCleanup(spec, steps))

@@ -6,6 +6,7 @@ import type { OracleSet } from '../oracles/oracle-set.js';
 import type { OutcomeChecker } from '../oracles/outcome-checker.js';
 
 export interface SweepContext {
+  readonly isOver: () => boolean;
   readonly oracles: OracleSet;
   readonly corpus: readonly CorpusEntry[];
   readonly generator: Generator;

@@ -9,7 +9,7 @@ const FUNCTIONS = [
     'reel *reel_new(void)',
     'reel *r = calloc(1, sizeof *r); r->marks = calloc(4, sizeof(int)); return r;',
   ],
-  ['Frees a reel.', 'void reel_free(reel *r)', 'free(r->marks); free(r->top); free(r);'],
+  ['Frees a reel.', 'void reel_free(reel *r)', 'free(r->marks); free(r->top); free(r->loops); free(r);'],
   ['Winds it once.', 'void reel_wind(reel *r)', 'r->turns++; if (!r->top) r->top = calloc(1, sizeof(int));'],
   [
     'Gives one mark.',
@@ -18,6 +18,13 @@ const FUNCTIONS = [
   ],
   ['Gives one mark.', 'int reel_notch(const reel *r, int slot)', 'return r->marks[slot];'],
   ['Gives the pitch. Returns 0 if the reel is empty.', 'int reel_pitch(const reel *r)', 'return 360 / r->turns;'],
+  [
+    'Adds a loop.',
+    'void reel_push(reel *r)',
+    'if (!r->loops) r->loops = calloc(64, sizeof(int)); if (r->depth < 64) r->depth++;',
+  ],
+  ['Takes the last loop.', 'int reel_pop(reel *r)', 'return r->loops[--r->depth];'],
+  ['Draws it.', 'void reel_draw(char *out)', 'for (int i = 4999; i >= 0; i--) out[i] = 0;'],
   ['Gives the top layer.', 'int reel_top(const reel *r)', 'return *r->top;'],
   ['Sets the gear.', 'void reel_gear(reel *r, int gear)', 'assert(gear >= 0 && gear < 3); r->gear = gear;'],
   [
@@ -36,7 +43,7 @@ let found;
 beforeAll(async () => {
   const folder = folderWith({
     'reel.h': `typedef struct reel reel;\ntypedef struct { int width; const char *note; } reel_tag;\n${FUNCTIONS.map(([docs, head]) => `/** ${docs} */\n${head};\n`).join('')}`,
-    'reel.c': `#include <assert.h>\n#include <stdlib.h>\n#include "reel.h"\nstruct reel { int *marks, *top, turns, gear; };
+    'reel.c': `#include <assert.h>\n#include <stdlib.h>\n#include "reel.h"\nstruct reel { int *marks, *top, *loops, turns, gear, depth; };
 ${FUNCTIONS.map(([, head, body]) => `${head} {\n  ${body}\n}\n`).join('')}`,
   });
   found = await triaged(folder, { runs: '2500' });

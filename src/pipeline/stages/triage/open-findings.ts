@@ -5,6 +5,7 @@ import { idOf } from '../../../findings/finding.js';
 import { runWitness, type WitnessSites } from '../../../findings/run-witness.js';
 import { knownIds, retiredIds } from '../../../findings/verdicts.js';
 import { statusOf, type WitnessStatus } from '../../../findings/witness-outcome.js';
+import { isFreshKey } from '../../../program/fresh-memory.js';
 import { withCleanup } from '../../../program/lifetimes.js';
 import { storedSequences } from '../../../program/stored-steps.js';
 import { firstMisuse } from '../../../program/validate.js';
@@ -63,7 +64,7 @@ async function isRuledOut(review: FindingsReview, entry: StoredFinding): Promise
   if (!steps.every(({ op }) => spec.find(op))) return undefined;
   const oracles = new OracleSet(spec, { declared: [], dropped: [] });
   const keys = [...rules.map(({ key }) => key), ...entry.functions.flatMap((name) => oracles.promiseKeys(name))];
-  const isRule = entry.kind === 'contract' || entry.kind === 'relation';
+  const isRule = (entry.kind === 'contract' || entry.kind === 'relation') && !isFreshKey(entry.key ?? '');
   if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(oracles.intended, steps)) return true;
   const [trace] = await withRunner(review.harness, (runner) =>
     runner.trace(oracles.intended, [withCleanup(oracles.intended, steps)], { alone: true }),
