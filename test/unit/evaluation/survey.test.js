@@ -21,7 +21,7 @@ import { totalsTable } from '../../../src/evaluation/measure/survey/tables.js';
 import { folderWith } from '../../support/projects.js';
 
 describe('the split', () => {
-  const roster = { seed: 1, libraries: [...'abcdefgh'], known: ['a', 'b'], opened: [], spares: ['x', 'y'] };
+  const roster = { seed: 1, libraries: 'abcdefgh'.split(''), known: ['a', 'b'], opened: [], spares: ['x', 'y'] };
 
   test('has equal halves that depend on the seed, and never tests on a known library', () => {
     const splits = [1, 2, 3, 4, 5].map((seed) => splitOf({ ...roster, seed }));
@@ -136,7 +136,7 @@ const violation = (id, standing, more = {}) => ({
 });
 const runOf = (kind, violations, library = 'ring') => ({
   ...{ library, kind, violations, number: Number(kind !== 'unchanged') },
-  faults: kind === 'unchanged' ? [] : [...'ABCDE'].map((id) => ({ id })),
+  faults: kind === 'unchanged' ? [] : 'ABCDE'.split('').map((id) => ({ id })),
 });
 const labelOf = (_, id) => ({ pop: 'real', peek: 'arguable', push: 'false' })[id];
 
@@ -176,6 +176,7 @@ describe('the score', () => {
     const table = totalsTable(new Map([['Half', runs]]), labelOf);
     expect(table).toMatch(/False findings for 5 libraries *\| 2\.5 /);
     expect(table).toMatch(/real or arguable *\| 2 of 2 /);
+    expect(totalsTable(new Map([['Half', runs]]), () => undefined)).toMatch(/libraries *\| 0\.0 to 2\.5 /);
     expect(table).not.toMatch(/ring|heap/);
   });
 
@@ -241,10 +242,7 @@ test('a checkout that writes only witnesses and their texts has its two lists re
   });
   expect(
     listedIn(out)
-      .map(({ standing, kind, functions }) => [standing, kind, ...functions])
+      .map(({ standing, kind, functions }) => [standing, kind, ...functions].join(' '))
       .sort(),
-  ).toEqual([
-    ['doubtful', 'hang', 'ring_pop'],
-    ['finding', 'crash', 'ring_push'],
-  ]);
+  ).toEqual(['doubtful hang ring_pop', 'finding crash ring_push']);
 });

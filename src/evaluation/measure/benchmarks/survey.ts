@@ -61,6 +61,8 @@ function storedRuns({ results }: SurveySetup, split: Split, half: Half, faulty: 
 
 function printFit(tuning: readonly SurveyRun[], labelOf: LabelOf): void {
   const examples = examplesIn(tuning, labelOf);
+  if (new Set(examples.map(({ isReal }) => isReal)).size < 2)
+    console.error('Warning: a fit needs both real and false violations. Run the unchanged and the faulty versions.');
   const fitted = fitWeights(examples, WEIGHTS);
   const compared = new Map([
     ['With the present weights', tuning],

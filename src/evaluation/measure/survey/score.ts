@@ -4,7 +4,7 @@ import { groupBy, sumOf } from '../../../program/lists.js';
 import type { SurveyedViolation, SurveyRun } from './records.js';
 
 export const LABELS = ['real', 'arguable', 'false'] as const;
-export type Label = (typeof LABELS)[number];
+type Label = (typeof LABELS)[number];
 /** What a reader made of an entry on an unchanged library. */
 export type LabelOf = (library: string, id: string) => Label | undefined;
 

@@ -13,6 +13,12 @@ const labelsText = (counts: SurveyScore['findings']): string =>
     .flatMap(([label, count]) => (count > 0 ? `${count} ${label}` : []))
     .join(', ') || 'none';
 
+/** A range while some findings have no label. */
+function falseRate({ findings, libraries }: SurveyScore): string {
+  const bounds = new Set([findings.false, findings.false + findings.unlabelled]);
+  return libraries === 0 ? 'none' : [...bounds].map((count) => ((5 * count) / libraries).toFixed(1)).join(' to ');
+}
+
 const MEASURES: Columns<SurveyScore> = {
   'Faults run into': ({ faults }) => withShare(faults.runInto, faults.injected),
   'Of those, findings': ({ faults }) =>
@@ -24,8 +30,7 @@ const MEASURES: Columns<SurveyScore> = {
 
 const TOTALS: Columns<SurveyScore> = {
   ...MEASURES,
-  'False findings for 5 libraries': ({ findings, libraries }) =>
-    libraries === 0 ? 'none' : ((5 * findings.false) / libraries).toFixed(1),
+  'False findings for 5 libraries': falseRate,
   'Most doubtful in one library': ({ mostDoubtful }) => mostDoubtful,
   'Doubtful, real or arguable': ({ doubtful }) =>
     withShare(doubtful.real + doubtful.arguable, sum(Object.values(doubtful)) - doubtful.unlabelled),
