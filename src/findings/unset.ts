@@ -6,6 +6,7 @@ import { libertiesIn } from '../search/oracles/irregular.js';
 import type { Violation } from '../search/oracles/violation-log.js';
 import { type Defect, familyOf, sequenceTest } from './finding.js';
 import { type Reproducer, shrunk, type TriageContext } from './reduce.js';
+import { stubSign } from './signs/rule.js';
 import { sign, type Weighing, weigh } from './weigh.js';
 
 type UnsetDefect = Defect & Weighing & { readonly topic: string; readonly reproducer: Reproducer };
@@ -52,6 +53,7 @@ export async function unsetDefect(context: TriageContext, violation: Violation):
       isRoom && sign('unset-room', 'that memory may be room for items, which the caller is to fill first'),
       isElement && sign('unset-element', `${step.op} may be asked for an item that was never stored`),
       warning && sign('unset-documented', `the docs say ${cite(warning)}`),
+      stubSign(steps),
       ...libertiesIn(spec, steps),
     ]),
     reproducer,

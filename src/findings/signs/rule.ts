@@ -49,6 +49,14 @@ const tallySigns = (tally: OracleTally): Signs => [
   tally.held > HELD.sliver * Math.max(1, tally.broken) && sign('sliver', 'its failures are a sliver of its trials'),
 ];
 
+/** A callback that always gives the same, and writes nothing, may be why a result is wrong. */
+export function stubSign(steps: readonly Step[]): Sign | undefined {
+  const stub = steps.find(({ args }) =>
+    args.some((arg) => arg.kind === 'callback' && ['zero', 'one'].includes(arg.script)),
+  );
+  return stub && sign('stub-callback', `a callback of ${stub.op} is a stub that always gives the same`);
+}
+
 export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps: readonly Step[] = []): Signs {
   const { basis, doubt } = support;
   const { held, broken } = tally;
@@ -60,15 +68,12 @@ export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps
       arg.kind === 'number' ? !(arg.value > 0 && arg.value <= LARGEST_ORDINARY) : isBytes(arg) && !lengthOf(arg),
     ),
   );
-  const stub = steps.find(({ args }) =>
-    args.some((arg) => arg.kind === 'callback' && ['zero', 'one'].includes(arg.script)),
-  );
   const exception =
     doubt?.quote && (['own', 'shared'].includes(doubt.quote.scope) ? 'own-exception' : 'other-exception');
   return [
     sign(basis, sourceOf(support)),
     ...tallySigns(tally),
-    stub && sign('stub-callback', `a callback of ${stub.op} is a stub that always gives the same`),
+    stubSign(steps),
     isWeak && !isSure && sign(isMostlyBroken ? 'mostly-broken' : 'seldom-held', `it held only ${howOften(tally)}`),
     isMostlyBroken && !doubt && kind.isNamedPlainly && sign('unmistakable', 'the names leave little doubt of it'),
     doubt && sign(exception ?? 'unsupported', `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`),

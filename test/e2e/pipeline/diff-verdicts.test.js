@@ -253,6 +253,10 @@ void jar_add(jar *jar, unsigned char grams) { jar->count++; jar->sum += grams; }
     ['unsigned jar_count(const jar *jar)', 'return jar->count;'],
     ['void jar_wipe(jar *jar)', 'memset(jar->label, 0, 9);'],
     ['unsigned jar_mean(const jar *jar)', 'return jar->sum / jar->count;'],
+    [
+      'int jar_lid(const jar *jar)',
+      'static const int lid = 1; const int *volatile at = jar->count ? &lid : NULL; return *at;',
+    ],
     ['int jar_double(int grams)', 'return grams * 2;'],
     ['void jar_map(const jar *jar, unsigned char *cells)', 'memset(cells, jar->count, 1 << 20);'],
     ['void jar_drop(jar *jar)', 'abort();', '/* Aborts the program. */\n'],
@@ -264,7 +268,8 @@ void jar_add(jar *jar, unsigned char grams) { jar->count++; jar->sum += grams; }
 
   test('is broken if it never returns, and differs if a regular call crashes, in public too', () => {
     expect(summary.findings.toSorted((a, b) => a.id.localeCompare(b.id))).toMatchObject([
-      { cause: 'jar_mean', isBroken: false, remark: expect.stringMatching(/another call/) },
+      { cause: 'jar_lid', isBroken: false, remark: expect.stringMatching(/another call/) },
+      { cause: 'jar_mean', isBroken: true },
       { cause: 'jar_wipe', isBroken: true, head: expect.stringMatching(/heap-buffer-overflow/) },
     ]);
     expect(summary).toMatchObject({ exitCode: 1, withheld: 0, unreachedLines: [] });
@@ -272,7 +277,7 @@ void jar_add(jar *jar, unsigned char grams) { jar->count++; jar->sum += grams; }
   });
 
   test('is not blamed for a NULL, an extreme, a guessed size or a documented stop', () => {
-    expect(summary.findings.filter(({ cause }) => cause !== 'jar_mean' && cause !== 'jar_wipe')).toEqual([]);
+    expect(summary.findings.filter(({ cause }) => !['jar_lid', 'jar_mean', 'jar_wipe'].includes(cause))).toEqual([]);
     expect(summary.inconclusive).toMatch(/^No valid call of jar_map was found/);
   });
 });
