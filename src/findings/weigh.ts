@@ -34,7 +34,7 @@ export interface Weighing {
 export type Standing = 'finding' | 'doubtful' | 'dropped';
 
 /** The least confidence of a finding, and of an entry in the doubtful list. */
-export const LEAST = { finding: 0.7, doubtful: 0.3 };
+export const LEAST = { finding: 0.7, doubtful: 0.4 };
 /** Which of the violations that are no findings are listed: the `most` likeliest, down to a confidence of `least`. */
 export const LISTING = { least: LEAST.doubtful, most: MOST_DOUBTFUL };
 const MOST_REASONS = 3;

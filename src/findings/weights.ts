@@ -64,7 +64,7 @@ export const WEIGHTS = {
   'silent-docs': 1,
   'takes-from-empty': -1.8,
   'documented-empty': 3,
-  'can-refuse': 0.7,
+  'can-refuse': 0.4,
   'after-failure': -1.8,
   'after-finish': -3,
   starved: -0.7,
@@ -84,9 +84,9 @@ export const WEIGHTS = {
   unreleased: -5,
   'unknown-owner': -3,
   'cured-by-call': -1.5,
-  'public-fields': -1.2,
+  'public-fields': -1.7,
   refilled: -2.5,
-  'error-path': 1,
+  'error-path': 1.3,
 
   // Answers that depend on memory which was never set.
   'unset-used': 2.2,
@@ -108,6 +108,7 @@ export const WEIGHTS = {
   'own-exception': -2.8,
   'other-exception': -1,
   unsupported: -1.3,
+  'long-docs': -0.5,
   inexact: -2,
   'small-limit': -2,
   'special-value': -1,

@@ -48,7 +48,7 @@ export const NAME_WORDS = {
   copies: 'copy, clone, dup, duplicate',
   counted: 'n, len, length, with, size, sized, bytes, buf, mem, counted',
   creates: '@copies, *alloc*, *make*, *parse*, *load*, *open*, *new*',
-  datum: 'value, val, v, x, item, key, element, elem, data, number, sample',
+  datum: 'value, val, v, item, key, element, elem, data, number, sample',
   deallocates: 'free, dealloc, deallocate',
   deallocator: '*free*, *dealloc*',
   decodes:

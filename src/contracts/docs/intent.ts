@@ -39,11 +39,13 @@ export function covers(callable: Callable, index: number, value: number): Quote 
     condition !== undefined &&
     partsOf(condition).some((part) => part.kind === 'param' && part.index === index) &&
     evaluate(condition, (leaf) => (leaf.kind === 'param' && leaf.index === index ? value : undefined)) === 1n;
+  // A sentence that names no parameter can hardly be about each of many.
+  const isOneOfFew = params.filter(({ type }) => isNumber(type)).length <= 2;
   const isTakenOn = (quote: Quote): boolean => {
     const spoken = paramsIn(callable, quote).filter((each) => params[each] && isNumber(params[each].type));
     return (
       reader.within('clause', quote.text).some(isMet) ||
-      ((spoken.length === 0 || spoken.includes(index)) &&
+      (((spoken.length === 0 && isOneOfFew) || spoken.includes(index)) &&
         (['anyValue', 'clamping', 'outOfRange'] as const).some((concept) => mentions(concept, quote.text)))
     );
   };

@@ -59,8 +59,10 @@ function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: reado
   // If most calls overrun, the length may count something else than Holdfast takes it to.
   const isRare = (scene.counts.clean ?? 0) > (scene.counts.crash ?? 0);
   if (length && isRare) return sign('past-length', `${past}, whose size it is told in ${length.name}`);
-  const isCounted = triggers.some(
-    ({ step, index: other }) => step === given.step && step.args[other]?.kind === 'number',
+  const isCounted = callable.contract.roles.some(
+    (role, other) =>
+      role.kind === 'number' &&
+      (role.style === 'size' || triggers.some((each) => each.step === given.step && each.index === other)),
   );
   if (param && isText(param.type) && isBytes(given.arg) && !isWrite && isRare && !isCounted)
     return sign('past-terminator', `${past}, which is a terminated string`);

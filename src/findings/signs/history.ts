@@ -127,7 +127,9 @@ function demandSigns({ spec, focus }: Scene, triggers: readonly Trigger[]): Sign
       .filter(({ params }) => params.length === 0 || params.some(matters))
       .map(({ quote, params }) =>
         sign(
-          params.length > 0 ? 'unread-demand' : 'vague-demand',
+          params.length > 0 || quote.about === 'precondition' || mentions('unchecked', quote.text)
+            ? 'unread-demand'
+            : 'vague-demand',
           `the docs of ${step.op} ask something of the caller: ${cite(quote)}`,
         ),
       );

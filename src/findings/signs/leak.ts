@@ -54,7 +54,12 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
       const isOverwritten = op === focus.op || effectsOf(spec.get(op), index).reads === false;
       return (
         isOverwritten &&
-        focus.args.some((each) => lifetimes.find(each)?.isStruct && lifetimes.find(each) === lifetimes.find(arg))
+        focus.args.some(
+          (each) =>
+            (op !== focus.op || lifetimes.find(each)?.isStruct) &&
+            lifetimes.find(each) &&
+            lifetimes.find(each) === lifetimes.find(arg),
+        )
       );
     }),
   );

@@ -1,4 +1,5 @@
 // How far a promise or a relation can be trusted: where it comes from, and how it fared in the search.
+import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import { type CType, pointee } from '../../program/api.js';
 import type { ApiSpec } from '../../program/api-spec.js';
@@ -12,6 +13,7 @@ import type { OracleTally } from '../../search/oracles/violation-log.js';
 import { findCounterexample, type Reproducer, type TriageContext } from '../reduce.js';
 import { LEAST, type Sign, type Signs, sign, weigh } from '../weigh.js';
 import { LARGEST_ORDINARY } from './arguments.js';
+import { isPlainValue } from './scene.js';
 
 /** How many times a rule holds for each failure, if it mostly holds and if its failures are a sliver. */
 const HELD = { mostly: 4, sliver: 40 };
@@ -19,6 +21,7 @@ const HELD = { mostly: 4, sliver: 40 };
 const LEAST_HELD = 20;
 /** A relation that fails more than this share of its tests looks like a wrong guess. */
 const MOST_BROKEN = { stated: 0.85, law: 0.85, implied: 0.5 };
+const FEW_SENTENCES = 3;
 const ROOM = 64;
 
 export function howOften({ held, broken, excused }: OracleTally): string {
@@ -81,13 +84,24 @@ export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps
   ];
 }
 
+/** A rule that is only implied rests on the first sentence about each function. Those after it may take it back. */
+export function longDocsSign(spec: ApiSpec, { members, support }: Rule): Sign | undefined {
+  const prose = (name: string): number =>
+    quotesOf(spec.get(name), 'own').filter(({ about }) => about === undefined).length;
+  const long = support.basis === 'implied' ? members.find((name) => prose(name) > FEW_SENTENCES) : undefined;
+  return long === undefined ? undefined : sign('long-docs', `the docs of ${long} say more than Holdfast can read`);
+}
+
 /** Rounding and NaN break laws that hold of exact numbers. */
 export function inexactSign(spec: ApiSpec, { members, support }: Rule): Sign | undefined {
-  const isInexact = (type: CType): boolean => {
-    const inner = pointee(type) ?? type;
-    const record = inner.kind === 'record' ? spec.api.records.find(({ name }) => name === inner.name) : undefined;
-    return record?.fields?.every((field) => (pointee(field.type) ?? field.type).kind === 'float') ?? false;
-  };
+  // A function that gives a real number of a struct shows what it holds, also where that is an array.
+  const recordIn = (type: CType): string[] =>
+    [pointee(type) ?? type].flatMap((each) => (each.kind === 'record' ? each.name : []));
+  const measured = spec.callables
+    .flatMap(({ operation, params }) => (operation.result.kind === 'float' ? params : []))
+    .flatMap(({ type }) => recordIn(type));
+  const isInexact = (type: CType): boolean =>
+    recordIn(type).some((name) => measured.includes(name) && isPlainValue(spec, name));
   const inexact = members.find((name) => spec.get(name).params.some(({ type }) => isInexact(type)));
   return inexact && support.basis !== 'declared'
     ? sign('inexact', `${inexact} works on floating-point values`)

@@ -141,7 +141,7 @@ int pad_drill(const char *word) { return *(*word ? word : NULL); }
 
   test('a promise to change nothing is held to a failed allocation, and nothing else is reported', () => {
     expect(run.summary.findings).toMatchObject([{ kind: 'relation', functions: ['pad_add'] }]);
-    expect(run.summary.doubtful.map(({ functions }) => functions[0])).toEqual(['pad_drill']);
+    expect(run.summary.doubtful.map(({ functions }) => functions[0])).toEqual([]);
   });
 
   test('its docs show a format, and argv is an array', () => {

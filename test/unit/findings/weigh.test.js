@@ -30,7 +30,7 @@ test('no sign is a veto', () => {
 });
 
 test('a group stands as its likeliest member, and five doubtful groups are listed', () => {
-  const judged = [0.1, 0.9, 0.2, 0.31, 0.6, 0.5, 0.4, 0.65, 0.35].map((confidence, index) => ({
+  const judged = [0.1, 0.9, 0.2, 0.41, 0.6, 0.5, 0.55, 0.65, 0.45].map((confidence, index) => ({
     confidence,
     group: Math.max(1, index),
   }));
