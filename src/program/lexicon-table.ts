@@ -91,7 +91,7 @@ export const NAME_WORDS = {
   initialises: 'init, initialize, initialise, *init$',
   input: 'in, input, src, source, data, str, string, text, key, msg, message, value, name, tag, s',
   inserts: 'insert',
-  internal: 'internal, private, priv, impl, detail, details',
+  internal: 'internal, impl',
   invalidates:
     'clear, reset, parse, load, delete, remove, erase, pop, swap, assign, resize, reserve, shrink, close, release, destroy, free',
   involution: 'reverse, toggle, flip, negate, neg, transpose, complement, swap, not',
@@ -275,7 +275,7 @@ export const PROSE_WORDS = {
   inexact:
     'insert, would, near, nearest, closest, less, greater, smaller, larger, above, below, at least, at most, convert, ignore, modulo, mask',
   internal:
-    'internal use, used internally, =internal only, private, not ... public, do not use, do not call, not ... called directly',
+    'internal use, internal function, private function, private method, =internal only, for testing only, not ... public api, not ... public interface, not ... for use by, not ... for public use, not ... for general use, do not ... directly, not ... called directly',
   invalid: 'invalid, nan',
   inverse:
     'inverse, reverse, undo, opposite, round trip, back to, back into, parse ... back, read ... back, convert ... back, decode ... back, load ... back, =produced, written by, made by, created by, encoded by, encoded with, printed by, output of, recover, restore, =original, writes it',
