@@ -24,7 +24,8 @@ test("a run keeps the findings, verdicts, settings, contracts, tests and corpus,
   });
   const summary = JSON.parse(stdout);
   expect(summary).toMatchObject({ seed: 3, failures: [] });
-  expect([exitCode, ids(summary.findings), ids(summary.known)]).toEqual([1, OPEN, [KNOWN]]);
+  // Findings are listed by confidence, which only those have that this run met again.
+  expect([exitCode, ids(summary.findings).sort(), ids(summary.known)]).toEqual([1, OPEN, [KNOWN]]);
   expect(stderr).toContain(`Resuming from ${JSON.parse(before['out/corpus.json']).sequences.length} sequences`);
   const after = contentsOf(library);
   const kept = Object.keys(before).filter((name) =>
