@@ -4,6 +4,7 @@ import { cite } from '../../contracts/docs/quotes.js';
 import { rangeOf } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { ParamCheck } from '../../program/code-facts.js';
+import { lengthPosition } from '../../program/contract.js';
 import { replaceArg } from '../../program/edit.js';
 import { partsOf } from '../../program/expression.js';
 import { namedOnly } from '../../program/lexicon.js';
@@ -133,7 +134,14 @@ async function argumentSigns(scene: Scene, step: Step, index: number): Promise<S
     if (!(await holdsForAny(others, (other) => survives(scene, replaceArg(spec, step, index, other)))))
       return undefined;
     const isUsual = (counts.clean ?? 0) > (counts[trace.ending] ?? 0);
-    return [isUsual && sign('input-triggered', `it depends on the bytes in ${name} of ${callable.name}`)];
+    // A string that only has to be longer is like a position that nothing checks. No byte of it is to blame.
+    const isTooShort =
+      lengthPosition(callable.contract, index) < 0 &&
+      (await survives(scene, withArg(step, index, text('')))) === false &&
+      (await survives(scene, withArg(step, index, text('a'.repeat(LONG_TEXT))))) === true;
+    return [
+      isUsual && !isTooShort && sign('input-triggered', `it depends on the bytes in ${name} of ${callable.name}`),
+    ];
   }
   const seen = trace.values.get(keyOf(refIn(arg) ?? { step: -1 }));
   const value = spec.valueOf(arg) ?? (seen?.kind === 'int' ? Number(seen.value) : undefined);

@@ -180,15 +180,18 @@ function stopSigns(scene: Scene, { assertion }: Fault, triggers: readonly Trigge
   if (quote || named('stops', focus.op))
     return [sign('documented-stop', `it is meant to stop the program${quote ? `: ${cite(quote)}` : ''}`)];
   if (!assertion) return [sign('stopped', 'the library itself stops the program')];
-  const checks = factsOf(callable.operation)?.params.flatMap((param) => param.checks) ?? [];
-  const own = checks.filter((check) => isFailedAssertion(scene, check));
+  const own = (factsOf(callable.operation)?.params ?? []).flatMap(({ checks }, index) =>
+    checks.filter((check) => isFailedAssertion(scene, check)).map((check) => ({ ...check, index })),
+  );
   const fails = `the assertion \`${assertion.text}\` fails`;
   // A macro of the library's may have expanded the text, so that no check has it.
   const namesArgument =
     own.length === 0 &&
-    ownName(assertion.within) === ownName(focus.op) &&
     callable.params.some(({ name, type }) => type.kind !== 'pointer' && identifiersIn(assertion.text).includes(name));
-  if (namesArgument || own.some(({ of }) => of !== 'state'))
+  // What a function asserts of its input is asked of the caller. What its helpers assert is asked of the function.
+  const isOnInput = own.some(({ index }) => callable.contract.roles[index]?.kind === 'bytes');
+  const isInFocus = ownName(assertion.within) === ownName(focus.op);
+  if ((isInFocus && (namesArgument || isOnInput)) || own.some(({ of }) => of !== 'state'))
     return [sign('asserts-argument', `${fails}, which is about an argument`)];
   // A caller can hardly know of a condition that takes a particular argument or a long history to break.
   const isDeep =

@@ -28,13 +28,10 @@ describe('a library whose idioms invite unfair calls', () => {
     expect(run.summary.findings).toEqual([]);
     const doubtOf = ({ witness }) =>
       /^Doubt +(.*)/m.exec(readFileSync(join(run.out, witness.replace(/cpp$/, 'txt')), 'utf8'))[1];
+    // The crashes in `advance`, `loudness`, `font` and `initial` are plain misuse, which is not listed.
     const crashes = run.summary.doubtful.filter(({ kind }) => kind === 'crash');
     expect(Object.fromEntries(crashes.map((each) => [ownName(each.functions[0]), doubtOf(each)]))).toEqual({
-      advance: expect.stringMatching(/a hook/),
-      loudness: expect.stringMatching(/groups of items/),
-      font: expect.stringMatching(/gives a reference/),
-      initial: expect.stringMatching(/library itself stops/),
-      second_letter: expect.stringMatching(/not documented/),
+      second_letter: expect.stringMatching(/has no docs/),
     });
   });
 
