@@ -216,9 +216,14 @@ describe('a library with unstable results, in a folder with an awkward name that
     expect(text).not.toMatch(/9\.8\.7|wording|_secret|spare|CHECK_BYTES\(out\d?, "\\201/);
   });
 
+  test('has one finding: the answer that comes from uninitialised memory', () => {
+    expect(run.stdout).toMatch(/^1 finding\b.*\n.*what read_fresh_heap gives depends on uninitialised memory/m);
+  });
+
   test('has its name taken only as text, and its output folder not taken for part of it', async () => {
-    for (const result of [run, await inside('api'), await inside('check')])
-      expect(result).toMatchObject({ exitCode: 0, stderr: expect.stringContaining(': 1 source file') });
+    const stderr = expect.stringContaining(': 1 source file');
+    expect(run).toMatchObject({ exitCode: 1, stderr });
+    for (const command of ['api', 'check']) expect(await inside(command)).toMatchObject({ exitCode: 0, stderr });
     expect(existsSync(join(library, 'made'))).toBe(false);
     writeFileSync(join(library, 'holdfast-out/suite/later.c'), '/* Written by Holdfast (suite format 2) */');
     expect(await inside('check')).toMatchObject({
