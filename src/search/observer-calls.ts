@@ -14,7 +14,8 @@ import type { Generator } from './generator.js';
 
 const MOST = { objects: 3, each: 3 };
 
-function observersOf(
+/** The calls that only read an object. The `printers` among them give a text. */
+export function observersOf(
   catalogue: Catalogue,
   traits: ApiTraits,
   { type, destructor }: Tracked,

@@ -10,6 +10,7 @@ import { atBoundaries } from './boundaries.js';
 import { withEffectsShown } from './effects.js';
 import { atExtremes } from './extremes.js';
 import { withFilesRead } from './files.js';
+import { askedAsText } from './printed.js';
 import { withSentinels } from './sentinels.js';
 import { setAndRead } from './setters.js';
 import { inPlainShapes } from './shapes.js';
@@ -20,7 +21,7 @@ interface Amplification {
   readonly hints: Hints;
   readonly neverPin: ReadonlySet<string>;
   readonly seed: number;
-  /** The most sequences to add of each sort: with extreme numbers, in plain shapes, and with numbers that are stored. */
+  /** The most sequences to add of each sort: with extreme numbers, in plain shapes, with numbers that are stored, and with texts. */
   readonly room: number;
 }
 
@@ -47,6 +48,7 @@ export async function amplify(
   const added = [...(await atExtremes(amplifier, runs, room)), ...(await inPlainShapes(amplifier, runs, room))];
   const boundaries = await atBoundaries(amplifier, runs, room / 2);
   added.push(...boundaries, ...(await setAndRead(amplifier, runs, room - boundaries.length)));
+  added.push(...(await askedAsText(amplifier, runs, room / 2)));
   const shown = await withEffectsShown(amplifier, [...runs, ...added]);
   const preset = await withSentinels(amplifier, await run(shown));
   return (await withFilesRead(amplifier, preset)).map(({ sequence }) => renumber(sequence));
