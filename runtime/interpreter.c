@@ -15,6 +15,7 @@
 enum { LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0xffff };
 /* AddressSanitizer fills each new block with this byte. A longer stretch of it is room for items, and no field. */
 enum { UNSET_BYTE = 0xbe, LONGEST_FIELDS = 24 };
+enum { ADDRESS_BITS = 48 };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
 enum use { IF_LIVE, IF_ON_HEAP, EVEN_IF_FREED };
 enum loop_kind { L_WHILE_SAME, L_PLAIN, L_NUMBERS, L_KEYS };
@@ -138,6 +139,8 @@ static void observe(struct slot *slot) {
     if (slot->shape == S_NOTHING || slot->shape == S_STRUCT) return;
     if (slot->shape <= S_FLOAT) return holdfast_fact(F_INT + (slot->shape - S_SIGNED), slot - holdfast_slots, &slot->value, sizeof slot->value);
     if (!(slot->usable = slot->value.p != NULL)) return holdfast_fact(F_NULL, slot - holdfast_slots, NULL, 0);
+    /* A value that no address can have, such as one that was never set, has no shadow to look at. No step may use it. */
+    if ((uintptr_t)slot->value.p >> ADDRESS_BITS && slot->shape != S_TEXT) slot->usable = false;
     uint16_t same = NO_SLOT;
     for (size_t at = pointer_count; at-- > 0;) if (pointers[at]->usable && pointers[at]->value.p == slot->value.p) same = pointers[at] - holdfast_slots;
     pointers[pointer_count++] = slot;

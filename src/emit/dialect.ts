@@ -46,8 +46,12 @@ export const SUITE: Dialect = {
 function operandsOf(expression: Expression, scope: TermScope): Term[] {
   const term = printTerm(expression, scope);
   if (expression.kind === 'not') return operandsOf(expression.operand, scope);
-  if (expression.kind === 'binary' && term.kind === 'truth')
-    return [expression.left, expression.right].flatMap((side) => operandsOf(side, scope));
+  if (expression.kind === 'binary' && term.kind === 'truth') {
+    const sides = [expression.left, expression.right].flatMap((side) => operandsOf(side, scope));
+    // A string that should have been NULL may point anywhere, and printing it would crash.
+    const isNullTest = expression.operator === '==' && sides.some(({ text }) => text === 'NULL' || text === 'nullptr');
+    return sides.map((side): Term => (isNullTest && side.kind === 'text' ? { ...side, kind: 'pointer' } : side));
+  }
   if (expression.kind === 'builtin' && ['same_text', 'contains'].includes(expression.name))
     return expression.args.map((arg): Term => ({ ...printTerm(arg, scope), kind: 'text' }));
   if (expression.kind === 'builtin' && expression.name === 'near')

@@ -63,7 +63,7 @@ export const WEIGHTS = {
   'needs-state': -1.5,
   'silent-docs': 1,
   'takes-from-empty': -1.8,
-  'documented-empty': 3,
+  'documented-empty': 2.5,
   'can-refuse': 0.4,
   'after-failure': -1.8,
   'after-finish': -3,

@@ -93,7 +93,13 @@ async function numberSigns(scene: Scene, step: Step, index: number, value: numbe
   const given = `${value} for ${param.name} of ${callable.name}`;
   const extreme = !(Math.abs(value) <= LARGEST_ORDINARY) && sign('extreme', `it needs an extreme value, ${given}`);
   const quote = covers(callable, index, value);
-  if (quote) return [sign('documented-value', `the docs cover ${given}: ${cite(quote)}`)];
+  if (quote)
+    return [
+      sign(
+        'documented-value',
+        `${callable.name} is given ${value} for ${param.name}, which the docs cover: ${cite(quote)}`,
+      ),
+    ];
   const isStopped = scene.trace.fault?.kind === 'stop';
   // A condition that is meant to bound this side, and lets every further value through, guards something else.
   const guard = guardsOf(scene, callable, index).find(

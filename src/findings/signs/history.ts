@@ -1,6 +1,6 @@
 // Whether the caller could have known: what the calls before the fault showed, and what is known of the function.
 import { coversEmpty, isDocumented, unreadDemands } from '../../contracts/docs/intent.js';
-import { quotesOf } from '../../contracts/docs/phrases.js';
+import { isProhibition, quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
@@ -93,7 +93,7 @@ export async function historySigns(scene: Scene, triggers: readonly Trigger[]): 
   );
   return [
     stray && sign('other-kind', `what ${stray.calls[0]} gave is passed with another object than it came from`),
-    ...(needsState
+    ...(needsState && !empty
       ? stateSigns(scene)
       : [isRare && sign('rare', `${focus.op} returned cleanly ${plural(clean, 'time')} elsewhere`)]),
     empty && sign('documented-empty', `the docs cover an empty object: ${cite(empty)}`),
@@ -127,7 +127,10 @@ function demandSigns({ spec, focus }: Scene, triggers: readonly Trigger[]): Sign
       .filter(({ params }) => params.length === 0 || params.some(matters))
       .map(({ quote, params }) =>
         sign(
-          params.length > 0 || quote.about === 'precondition' || mentions('unchecked', quote.text)
+          params.length > 0 ||
+            quote.about === 'precondition' ||
+            mentions('unchecked', quote.text) ||
+            isProhibition(quote)
             ? 'unread-demand'
             : 'vague-demand',
           `the docs of ${step.op} ask something of the caller: ${cite(quote)}`,

@@ -2,8 +2,9 @@
 import type { CType } from '../../program/api.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { ParamCheck } from '../../program/code-facts.js';
+import { hasFailed } from '../../program/failure.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import type { Ending, Trace } from '../../program/observation.js';
+import { type Ending, resultOf, type Trace } from '../../program/observation.js';
 import type { Step } from '../../program/sequence.js';
 import type { Reproducer, TriageContext } from '../reduce.js';
 
@@ -48,7 +49,11 @@ export function retry({ context, spec, sequence }: Scene, changed: Step): Promis
 
 /** Whether the fault goes with that change. Undefined if the run did not get to try it. */
 export async function survives(scene: Scene, changed: Step): Promise<boolean | undefined> {
-  const { ending, skipped, at } = await retry(scene, changed);
+  const trace = await retry(scene, changed);
+  const { ending, skipped, at } = trace;
+  // An earlier call that now refuses is as good as left out, which says nothing about its argument.
+  const refuses = (each: Trace): boolean => hasFailed(scene.spec.get(changed.op), resultOf(each, changed.id));
+  if (changed.id !== scene.focus.id && refuses(trace) && !refuses(scene.trace)) return undefined;
   const places = [changed, scene.focus].map(({ id }) => scene.sequence.steps.findIndex((step) => step.id === id));
   if (skipped.some((place) => place < scene.sequence.steps.length)) return undefined;
   return ending === 'clean' ? true : places.includes(at) || at > Math.max(...places) ? false : undefined;

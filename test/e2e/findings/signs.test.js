@@ -24,6 +24,16 @@ const FUNCTIONS = [
     'if (!r->loops) r->loops = calloc(64, sizeof(int)); if (r->depth < 64) r->depth++;',
   ],
   ['Takes the last loop.', 'int reel_pop(reel *r)', 'return r->loops[--r->depth];'],
+  [
+    'Drops the loop at index. Returns 0, or -1 if index is out of range.',
+    'int reel_drop(reel *r, int index)',
+    'if (index < 0 || index >= r->depth) return -1; r->depth--; return 0;',
+  ],
+  [
+    'Returns the name of a side, or NULL if side is greater than 1.',
+    'const char *reel_side(unsigned char side)',
+    'return side > 2 ? NULL : side == 2 ? (const char *)0xbebebebebebebebe : "face";',
+  ],
   ['Draws it.', 'void reel_draw(char *out)', 'for (int i = 4999; i >= 0; i--) out[i] = 0;'],
   ['Gives the top layer.', 'int reel_top(const reel *r)', 'return *r->top;'],
   ['Sets the gear.', 'void reel_gear(reel *r, int gear)', 'assert(gear >= 0 && gear < 3); r->gear = gear;'],
@@ -51,7 +61,12 @@ ${FUNCTIONS.map(([, head, body]) => `${head} {\n  ${body}\n}\n`).join('')}`,
 const signsOf = (name) => found.findings.find(({ functions }) => functions[0] === name).signs.map((each) => each.name);
 
 test('only the calls that the library had taken on are findings', () => {
-  expect(found.findings.map(({ functions }) => functions[0]).sort()).toEqual(['reel_label', 'reel_mark', 'reel_pitch']);
+  expect(found.findings.map(({ functions }) => functions[0]).sort()).toEqual([
+    'reel_label',
+    'reel_mark',
+    'reel_pitch',
+    'reel_side',
+  ]);
 });
 
 test('each gives the reason that tells it from its twin', () => {
