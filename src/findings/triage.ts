@@ -15,7 +15,7 @@ import { relationSigns } from './signs/rule.js';
 import { LISTING, type Standing, standingsOf, type Weighing, weigh } from './weigh.js';
 
 /** A confirmed violation as data, from which it can be weighed again. Those with one cause share a `group`. */
-export type Judged = Finding & Weighing & { readonly group: number; readonly standing: Standing };
+type Judged = Finding & Weighing & { readonly group: number; readonly standing: Standing };
 
 export interface TriageRequest extends Confirming {
   readonly violationLog: ViolationLog;

@@ -24,7 +24,7 @@ export const FAULT_KINDS = [
   'stop',
   'other',
 ] as const;
-export type FaultKind = (typeof FAULT_KINDS)[number];
+type FaultKind = (typeof FAULT_KINDS)[number];
 
 /** The block that a bad access was in or beside. Sizes are in bytes. */
 export interface FaultyMemory {

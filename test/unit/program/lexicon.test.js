@@ -24,7 +24,7 @@ test.each([
 test('every concept is used', () => {
   const source = readdirSync(packageFile('src'), { recursive: true })
     .filter((file) => file.endsWith('.ts'))
-    .map((file) => readFileSync(packageFile(`src/${file}`), 'utf8'))
+    .map((file) => readFileSync(packageFile(`src/${String(file)}`), 'utf8'))
     .join('\n');
   const quoted = new Set(source.match(/(?<=')\w+(?=')|(?<=@)\w+/g));
   expect(Object.keys({ ...NAME_WORDS, ...PROSE_WORDS }).filter((concept) => !quoted.has(concept))).toEqual([]);
