@@ -12,7 +12,7 @@ import { type Finding, idOf, isBadEnding } from './finding.js';
 import { type ConfirmedGroup, groupByCause, isBrokenIn, mergeByCause } from './group.js';
 import type { TriageContext } from './reduce.js';
 import { relationSigns } from './signs/rule.js';
-import { LISTING, type Standing, standingsOf, type Weighing, weigh } from './weigh.js';
+import { LISTING, type Standing, sign, standingsOf, withSigns, type Weighing, weigh } from './weigh.js';
 
 /** A confirmed violation as data, from which it can be weighed again. Those with one cause share a `group`. */
 type Judged = Finding & Weighing & { readonly group: number; readonly standing: Standing };
@@ -49,6 +49,7 @@ const MOST_TRIED = 3;
 const MOST_BAD_ENDINGS = 80;
 /** Each hang takes seconds to confirm, so only this many doubtful ones get a witness. */
 const MOST_DOUBTED_HANGS = 2;
+const MOST_OVERRUNS = 3;
 
 export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {
   const batcher = new Batcher(runner, oracles.intended);
@@ -89,6 +90,20 @@ async function likeliest(
     if (best && (!best.doubt || best.rule?.support.doubt || (best.rule && best.confidence < LISTING.least))) break;
   }
   return best ? [best] : [];
+}
+
+/** A string parser misses its terminator in one place or two. Many such places show that the bytes are no string. */
+function withManyOverruns(defects: readonly Assessment[]): Assessment[] {
+  const overruns = defects.filter(({ signs }) =>
+    signs.some(({ name }) => name === 'past-terminator' || name === 'maybe-data'),
+  );
+  const many = sign(
+    'many-overruns',
+    `the library reads past a terminator in ${overruns.length} places, so it may expect none`,
+  );
+  return defects.map((each) =>
+    overruns.length > MOST_OVERRUNS && overruns.includes(each) ? withSigns(each, many) : each,
+  );
 }
 
 /** A new fault must not hide behind a known one, so a defect counts as known only if its own calls break a known rule. */
@@ -137,7 +152,9 @@ async function confirmGroups(
 
 export async function triage(context: TriageContext, request: TriageRequest): Promise<Triaged> {
   const assessed = await Promise.all(worthAssessing(context, request).map((each) => likeliest(context, request, each)));
-  const defects = assessed.flat().filter(({ kind, family }) => isBadEnding(kind) || !request.retired.has(idOf(family)));
+  const defects = withManyOverruns(assessed.flat()).filter(
+    ({ kind, family }) => isBadEnding(kind) || !request.retired.has(idOf(family)),
+  );
   const [sure, doubted] = [defects.filter(({ doubt }) => !doubt), defects.filter(({ doubt }) => doubt)];
   const known = await knownAmong(
     context,

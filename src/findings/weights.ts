@@ -28,6 +28,8 @@ export const WEIGHTS = {
   'past-stated-size': 2.5,
   'past-length': 1.2,
   'past-terminator': 1,
+  'maybe-data': -0.8,
+  'many-overruns': -2,
   'guessed-size': -4,
   'callers-memory': -4,
   'blank-field': -2.5,
@@ -72,6 +74,7 @@ export const WEIGHTS = {
   // The function.
   rare: 0.3,
   manifest: 0.8,
+  'never-returns': -2,
   documented: 0.2,
   helper: -0.8,
   undocumented: -1,

@@ -358,6 +358,7 @@ export const PROSE_WORDS = {
   terminator: 'nul, null, terminator, zero byte',
   textLength: '=bytes, =digits, =characters, =chars',
   theValue: '=it, value, number, integer, valid, allowed, accept, support',
+  strings: 'string, text, =characters, terminated',
   threads: 'thread, threadsafe, concurrent, reentrant, mutex, signal handler',
   tolerance:
     'tolerance, epsilon, approximate, within, =close, near, =precision, =rounded, =rounding, fuzzy, differ by, decimal, digit',

@@ -39,6 +39,18 @@ const STUBS: readonly Script[] = ['zero', 'one', 'jump'];
 const guessedSize = ({ name, params }: Callable, index: number): Sign =>
   sign('guessed-size', `the size that ${name} needs for ${params[index]?.name} is a guess`);
 
+/** `const char *` also stands for encoded data, whose first bytes say how many follow. */
+function isKnownString(callable: Callable, index: number): boolean {
+  const [role, name = ''] = [callable.contract.roles[index], callable.params[index]?.name];
+  const isPassedLiterals = role?.kind === 'bytes' && role.samples.length > 0;
+  return (
+    isPassedLiterals ||
+    named('text', name) ||
+    named('key', name) ||
+    quotesOf(callable).some(({ text }) => mentions('strings', text))
+  );
+}
+
 /** An overrun of the caller's buffer is the library's fault only if the buffer was as large as it had to be. */
 function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: readonly Trigger[]): Sign {
   const given = argumentsOf(scene).find(({ step, index }) => step.id === memory?.ref?.step && index === memory.ref.arg);
@@ -65,7 +77,9 @@ function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: reado
       (role.style === 'size' || triggers.some((each) => each.step === given.step && each.index === other)),
   );
   if (param && isText(param.type) && isBytes(given.arg) && !isWrite && isRare && !isCounted)
-    return sign('past-terminator', `${past}, which is a terminated string`);
+    return isKnownString(callable, index)
+      ? sign('past-terminator', `${past}, which is a terminated string`)
+      : sign('maybe-data', `${past}, which may be data of a known form, and not a terminated string`);
   return guessedSize(callable, index);
 }
 
@@ -119,7 +133,9 @@ function blankSign(scene: Scene): Sign | undefined {
             object.sources.length === 0 &&
             (scene.trace.fault?.kind === 'division' || !isPlainValue(scene.spec, object.type))
           : role?.kind === 'bytes' && role.style === 'text' && param && pointee(param.type)?.kind === 'void';
-    if (isEmpty) return sign('blank-field', `what ${param?.name} of ${callable.name} must hold is a guess`);
+    const isUnsetCell = arg.kind === 'cell' && arg.initial.kind === 'null' && effectsOf(callable, index).reads === true;
+    if (isEmpty || (isUnsetCell && scene.trace.fault?.kind === 'null'))
+      return sign('blank-field', `what ${param?.name} of ${callable.name} must hold is a guess`);
   }
   return undefined;
 }

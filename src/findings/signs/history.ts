@@ -30,17 +30,19 @@ export const destroys = ({ contract }: Callable): boolean =>
 const demands = (callable: Callable): boolean => callable.contract.limits.length + unreadDemands(callable).length > 0;
 
 /** The call fails on an object that is new or has been emptied, and works elsewhere. */
-function stateSigns({ spec, focus }: Scene): Signs {
+function stateSigns({ spec, focus, trace }: Scene): Signs {
   const callable = spec.get(focus.op);
+  const couldCheck = trace.ending === 'crash' && callable.contract.roles.some(({ kind }) => kind === 'object');
   return [
     sign('needs-state', `${focus.op} seems to need another call to come first`),
     (named('takes', ownName(focus.op)) || /operator ?(\[\]|\*|->)/.test(focus.op)) &&
       sign('takes-from-empty', `${focus.op} is named for taking what may not be there`),
-    isDocumented(callable) &&
+    couldCheck &&
+      isDocumented(callable) &&
       !demands(callable) &&
       spec.callables.some(demands) &&
       sign('silent-docs', `the docs state conditions for other functions, and none for ${focus.op}`),
-    callable.contract.failure && sign('can-refuse', `${focus.op} could report an error`),
+    couldCheck && callable.contract.failure && sign('can-refuse', `${focus.op} could report an error`),
   ];
 }
 
@@ -152,7 +154,9 @@ export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs
       !counts.clean &&
       !counts.leak &&
       trace.fault?.kind !== 'null' &&
-      sign('manifest', `${focus.op} failed in the search whatever it was passed`),
+      (trace.ending === 'hang'
+        ? sign('never-returns', `${focus.op} never returned, and may be meant to run until it is stopped`)
+        : sign('manifest', `${focus.op} failed in the search whatever it was passed`)),
     isDocumented(callable)
       ? sign('documented', `${focus.op} is documented for callers`)
       : isOverlooked && !destroys(callable) && sign('undocumented', `${focus.op} has no docs, unlike most functions`),

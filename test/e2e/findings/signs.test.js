@@ -34,6 +34,7 @@ const FUNCTIONS = [
     'const char *reel_side(unsigned char side)',
     'return side > 2 ? NULL : side == 2 ? (const char *)0xbebebebebebebebe : "face";',
   ],
+  ['Gives the last field of a frame.', 'int reel_field(const char *frame)', "return frame[0] == 'h' ? frame[7] : 0;"],
   ['Draws it.', 'void reel_draw(char *out)', 'for (int i = 4999; i >= 0; i--) out[i] = 0;'],
   ['Gives the top layer.', 'int reel_top(const reel *r)', 'return *r->top;'],
   ['Sets the gear.', 'void reel_gear(reel *r, int gear)', 'assert(gear >= 0 && gear < 3); r->gear = gear;'],
@@ -79,5 +80,7 @@ test('each gives the reason that tells it from its twin', () => {
 });
 
 test('what breaks a rule that Holdfast knows is not even listed', () => {
-  expect(found.doubtful.map(({ functions }) => functions[0]).filter((name) => name !== 'reel_top')).toEqual([]);
+  expect(
+    found.doubtful.map(({ functions }) => functions[0]).filter((name) => !['reel_top', 'reel_field'].includes(name)),
+  ).toEqual([]);
 });
