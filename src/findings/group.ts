@@ -11,7 +11,7 @@ import { findCounterexample, type TriageContext } from './reduce.js';
 /** Two calls that break the same kind of rule, and run this much of the same code, are taken to share a helper. */
 const SAME_CODE = 0.4;
 /** A relation draws the rest of its test from a salt, so several are tried. */
-export const SALTS = [0, 1, 2, 3];
+const SALTS = [0, 1, 2, 3];
 const KINDS: readonly Assessment['kind'][] = ['crash', 'hang', 'contract', 'relation', 'leak'];
 /** The fewer calls a relation joins, the more plainly it names the culprit. */
 const breadth = ({ rule }: Assessment): number => rule?.members.length ?? 0;
@@ -22,18 +22,20 @@ const byRank = (a: Assessment, b: Assessment): number =>
   breadth(a) - breadth(b) ||
   (a.family < b.family ? -1 : a.family > b.family ? 1 : a.key.length - b.key.length);
 
-/** Whether the rule or promise of a defect is broken somewhere in these steps. */
+/** Whether the rule or promise of a defect is broken somewhere in these steps. A relation's test counts if it `isFair`. */
 export async function isBrokenIn(
   context: TriageContext,
   { rule, key, kind }: Pick<Assessment, 'rule' | 'key' | 'kind'>,
   steps: readonly Step[],
+  isFair: (steps: readonly Step[]) => boolean = () => true,
 ): Promise<boolean> {
   const { oracles } = context;
   if (rule) {
     const bases = steps
       .filter(({ op }) => op === rule.members[0])
       .flatMap(({ id }) => SALTS.map((salt) => ({ steps, anchor: id, salt })));
-    return holdsForAny(bases, (base) => findCounterexample(context, rule, base));
+    const found = await Promise.all(bases.map((base) => findCounterexample(context, rule, base)));
+    return found.some((each) => each && isFair(each.sequence.steps));
   }
   if (kind !== 'contract' || !steps.some(({ op }) => oracles.promiseKeys(op).includes(key))) return false;
   const { verdicts } = await context.trace(withCleanup(oracles.intended, steps));

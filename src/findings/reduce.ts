@@ -49,7 +49,8 @@ export async function shrunk(
   attempt: (steps: readonly Step[]) => Promise<Reproducer | undefined>,
 ): Promise<Reproducer | undefined> {
   const { intended } = context.oracles;
-  const effort = violation.kind === 'hang' ? context.effort / HANG_COST : context.effort;
+  const isSlow = [violation.kind, violation.label].some((ending) => ending === 'hang' || ending === 'excess');
+  const effort = isSlow ? context.effort / HANG_COST : context.effort;
   const first = await attempt(violation.steps);
   if (!first) return undefined;
   let [best, allowed] = [first, libertiesIn(intended, first.sequence.steps).length];

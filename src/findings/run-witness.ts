@@ -3,7 +3,7 @@ import { LENIENT } from '../build/flags.js';
 import { buildProgram } from '../exec/programs/build.js';
 import type { RunConditions } from '../exec/programs/program.js';
 import { isClang, type TestSite } from '../exec/programs/site.js';
-import { outcomeOfRun, type WitnessFailure, type WitnessOutcome } from './witness-outcome.js';
+import { isFailure, outcomeOfRun, type WitnessFailure, type WitnessOutcome } from './witness-outcome.js';
 
 export interface Witness {
   /** Its path from the site's folder. */
@@ -54,7 +54,8 @@ export async function repeatWitness<Wanted extends WitnessOutcome>(
 }
 
 /** The builds that can show each kind of failure. One without sanitizers comes first, since a user needs less to repeat it. */
-const SHOWN_BY: Readonly<Record<WitnessFailure['kind'], readonly (keyof WitnessSites)[]>> = {
+const SHOWN_BY: Readonly<Record<WitnessFailure['kind'] | 'any', readonly (keyof WitnessSites)[]>> = {
+  any: ['optimized', 'sanitized'],
   'wrong value': ['optimized', 'sanitized'],
   crash: ['sanitized'],
   leak: ['sanitized'],
@@ -65,10 +66,13 @@ const SHOWN_BY: Readonly<Record<WitnessFailure['kind'], readonly (keyof WitnessS
 export async function reproduce(
   sites: WitnessSites,
   witness: Witness,
-  expected: WitnessFailure['kind'],
+  expected: keyof typeof SHOWN_BY,
 ): Promise<{ failure: WitnessFailure; needsSanitizers: boolean } | undefined> {
+  // A leak at the very end comes after whatever else the witness was to show.
+  const isWanted = (each: WitnessOutcome): each is WitnessFailure =>
+    each.kind === expected || (expected === 'any' && isFailure(each) && !(each.kind === 'leak' && each.ranToEnd));
   for (const name of SHOWN_BY[expected]) {
-    const failure = await repeatWitness(sites[name], witness, (each): each is WitnessFailure => each.kind === expected);
+    const failure = await repeatWitness(sites[name], witness, isWanted);
     if (failure) return { failure, needsSanitizers: name === 'sanitized' };
   }
   return undefined;

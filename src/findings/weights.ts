@@ -8,6 +8,7 @@ export const WEIGHTS = {
   'kind:leak': 1,
   'kind:contract': 0,
   'kind:relation': 0,
+  'kind:difference': 2.5,
 
   // Liberties that the witness takes, and that no experiment could remove.
   'null-argument': -4.5,

@@ -4,12 +4,14 @@ import type { AimTarget } from '../../search/aim/changes.js';
 import { familyOf, idOf } from '../finding.js';
 import type { TriageContext } from '../reduce.js';
 import { extensionOf } from '../../program/language.js';
-import { allSteps, type Step } from '../../program/sequence.js';
+import { firstOfEach } from '../../program/lists.js';
+import { allSteps } from '../../program/sequence.js';
 import type { Aim } from '../../search/aim/aim.js';
 import { lighter, type Violation, type ViolationLog } from '../../search/oracles/violation-log.js';
+import type { SearchResult } from '../../search/result.js';
 import type { VersionPair } from '../../search/version-pair.js';
 import { witnessTitle } from '../text.js';
-import { type CauseGroup, groupByCause } from './causes.js';
+import { groupByCause } from './causes.js';
 import { neverGives } from './never-gives.js';
 import { brokenPromises } from './promises.js';
 import type { DifferenceFinding } from './result.js';
@@ -17,29 +19,23 @@ import { shrinkDifferences, type ShrunkDifference } from './shrink.js';
 import { type VersionSites, witnessFor } from './witness.js';
 import { wordsFor } from './wording.js';
 
+/** One version, under the older docs and contracts and under the newer. */
+export type VersionContexts = readonly [TriageContext, TriageContext];
+
 /** The witnesses pass against the first version of each pair, and fail against the second. */
 export interface DifferenceContext {
   readonly versions: VersionPair;
   readonly sites: VersionSites;
-  /** For each version: one under the older docs and contracts, and one under the newer. */
-  readonly contexts: readonly [readonly TriageContext[], readonly TriageContext[]];
-  /** What the search kept, for its coverage or as a violation. */
-  readonly corpus: readonly (readonly Step[])[];
+  readonly contexts: readonly [VersionContexts, VersionContexts];
   /** The two versions' names in messages, such as BASE and HEAD. */
   readonly roles: readonly [string, string];
   /** `difference` for the review of a change, and `report` where the first version is the fix of a reported fault. */
   readonly purpose: 'difference' | 'report';
-  readonly violationLog: ViolationLog;
+  /** It ran under the older version's docs and contracts. */
+  readonly searched: SearchResult;
   readonly aim: Aim;
   readonly targets: readonly AimTarget[];
-  /** Runs spent on shrinking one violation. */
-  readonly effort: number;
 }
-
-/** A finding, with the keys of the promises that it newly breaks. */
-export type DifferenceWithKeys = DifferenceFinding & { readonly brokenKeys: readonly string[] };
-
-type WitnessedDifference = Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { readonly shrunk: ShrunkDifference };
 
 /** Violations that are shrunk, in all and for one function; and for one cause, differences and bad endings that are tried as its witness. */
 const MOST = { violations: 80, perFunction: 3, tried: 4, badEndings: 2 };
@@ -52,47 +48,39 @@ function violationsOf(violationLog: ViolationLog, ...kinds: Violation['kind'][])
     .slice(0, MOST.violations);
 }
 
+/** The first of the differences with one cause that has a witness. What it breaks is not yet known. */
 async function findingOf(
-  context: DifferenceContext,
-  { cause, members }: CauseGroup,
+  { versions: { spec }, sites, roles: [passing, failing], purpose }: DifferenceContext,
+  cause: string | undefined,
+  members: readonly ShrunkDifference[],
   file: string,
-): Promise<WitnessedDifference | undefined> {
-  const { versions, sites, roles, targets } = context;
-  const { spec } = versions;
-  const [passing, failing] = roles;
-  const name = targets[cause ?? -1]?.routine.names[0];
+): Promise<(Omit<DifferenceFinding, 'breaks' | 'isBroken'> & { shrunk: ShrunkDifference }) | undefined> {
   // In a review, a new crash must not hide behind a plainer difference of the same cause.
   const badEndings = members.filter(
-    ({ divergence, irregularity }) => context.purpose === 'difference' && divergence.kind === 'ending' && !irregularity,
+    ({ divergence, doubt }) => purpose === 'difference' && divergence.kind === 'ending' && !doubt,
   );
   for (const shrunk of new Set([...badEndings.slice(0, MOST.badEndings), ...members.slice(0, MOST.tried)])) {
-    const { divergence } = shrunk;
-    const { op } = divergence.step;
+    const { divergence, sequence, doubt } = shrunk;
+    const [{ op }, ending] = [divergence.step, divergence.kind === 'ending' ? divergence.ending : undefined];
     const { subject, base, head } = wordsFor(spec, divergence);
-    const verb = divergence.kind === 'ending' ? '' : 'is ';
-    const family = familyOf(spec, 'difference', [name ?? op]);
-    const expected = `${subject} ${verb}${base}, as in ${passing}`;
+    const verb = ending ? '' : 'is ';
+    const family = familyOf(spec, 'difference', [cause ?? op]);
     const witness = await witnessFor(spec, shrunk, sites, file, [
-      witnessTitle(family, sites.failing.library.name, context.purpose),
-      `It passes against ${passing} and fails against ${failing}${divergence.kind === 'ending' && divergence.ending !== 'hang' ? ', when built with the sanitizers' : ''}.`,
+      witnessTitle(family, sites.failing.sanitized.library.name, purpose),
+      `It passes against ${passing} and fails against ${failing}${ending && ending !== 'hang' ? ', when built with the sanitizers' : ''}.`,
     ]);
     if (!witness) continue;
     return {
       ...witness,
-      ...{ id: idOf(family), kind: 'difference', family, key: family, expected, base, head, also: [] },
+      ...{ id: idOf(family), kind: 'difference', family, key: family, base, head, cause, ending, shrunk, also: [] },
       functions: [op],
-      calls: allSteps(shrunk.sequence).map((step) => step.op),
+      calls: allSteps(sequence).map((step) => step.op),
       reason: `${subject} ${verb}${base} in ${passing}, and ${head} in ${failing}`,
-      why:
-        name === undefined
-          ? 'No changed function was seen to cause it.'
-          : `The likeliest cause is the change to ${name}.`,
+      expected: `${subject} ${verb}${base}, as in ${passing}`,
+      why: cause ? `The likeliest cause is the change to ${cause}.` : 'No changed function was seen to cause it.',
       happened: `in ${failing} it ${verb}${head}${witness.report ? `: ${witness.report}` : ''}`,
-      cause: name,
-      ending: divergence.kind === 'ending' ? divergence.ending : undefined,
-      shrunk,
       alsoIn: [...new Set(members.map((each) => each.divergence.step.op))].filter((each) => each !== op),
-      remark: shrunk.irregularity,
+      remark: doubt,
     };
   }
   return undefined;
@@ -101,28 +89,27 @@ async function findingOf(
 export async function findDifferences(
   context: DifferenceContext,
   kind: 'difference' | 'mending',
-): Promise<DifferenceWithKeys[]> {
-  const { versions, violationLog, aim, targets, effort, sites, contexts } = context;
+): Promise<DifferenceFinding[]> {
+  const { versions, searched, aim, targets, sites, contexts } = context;
+  const [{ violationLog }, [older, newer], { machine, library }] = [searched, contexts, sites.passing];
   const badEndings = kind === 'difference' ? violationsOf(violationLog, 'crash', 'hang', 'leak') : [];
-  const shrunk = await shrinkDifferences(versions, violationsOf(violationLog, kind), badEndings, effort);
-  const { machine, library } = sites.failing;
+  const violations = [...violationsOf(violationLog, kind), ...badEndings.filter(({ isRegular }) => isRegular)];
   const found = await pMap(
-    groupByCause(shrunk, aim, violationLog, targets),
-    (group, index) => findingOf(context, group, `${kind}_${index}${extensionOf(library)}`),
+    groupByCause(await shrinkDifferences(versions, [older[0], newer[0]], violations), aim, violationLog, targets),
+    async ([cause, members], index) => {
+      const name = typeof cause === 'string' ? undefined : cause.routine.names[0];
+      return (await findingOf(context, name, members, `${kind}_${index}${extensionOf(library)}`)) ?? [];
+    },
     { concurrency: machine.jobs },
   );
-  const findings: DifferenceWithKeys[] = [];
-  for (const each of found) {
-    if (!each || findings.some(({ id }) => id === each.id)) continue;
-    const { shrunk: own, ...finding } = each;
-    const [base, head] = await Promise.all([
-      brokenPromises(contexts[0], violationLog, own.sequence.steps),
-      brokenPromises(contexts[1], violationLog, own.sequence.steps),
-    ]);
+  const findings: DifferenceFinding[] = [];
+  for (const { shrunk, ...finding } of firstOfEach(found.flat(), ({ id }) => id)) {
+    const base = await brokenPromises(older, violationLog, shrunk.sequence.steps);
+    const head = await brokenPromises(newer, violationLog, shrunk.sequence.steps);
     const brokenKeys = [...head.keys()].filter((key) => !base.has(key));
     const isBroken =
-      finding.remark === undefined &&
-      (finding.ending !== undefined || brokenKeys.length > 0 || (await neverGives(versions, context.corpus, own)));
+      !shrunk.doubt &&
+      (finding.ending !== undefined || brokenKeys.length > 0 || (await neverGives(versions, searched, shrunk)));
     const breaks = { base: [...new Set(base.values())], head: [...new Set(head.values())] };
     findings.push({ ...finding, breaks, brokenKeys, isBroken });
   }

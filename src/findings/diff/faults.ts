@@ -1,12 +1,15 @@
 // Faults of the newer version that no comparison of values shows. They are triaged as a run's findings are.
 import type { Assessment } from '../assess.js';
 import { endingKey, type Finding, idOf, isBadEnding } from '../finding.js';
-import type { TriageContext } from '../reduce.js';
+import { isBrokenIn } from '../group.js';
+import { findCounterexample, type TriageContext } from '../reduce.js';
 import { runWitness } from '../run-witness.js';
 import { triage, type Triaged, type TriageRequest } from '../triage.js';
 import { knownIds, retiredIds, type UserVerdicts } from '../verdicts.js';
+import { LEAST } from '../weigh.js';
 import { isFailure } from '../witness-outcome.js';
 import { extensionOf } from '../../program/language.js';
+import { filterAll } from '../../program/lists.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { irregularity } from '../../search/oracles/irregular.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
@@ -14,9 +17,9 @@ import type { SearchResult } from '../../search/result.js';
 import type { DifferenceFinding } from './result.js';
 import type { VersionSites } from './witness.js';
 
-interface NewerSearch {
+export interface NewerSearch {
   readonly searched: SearchResult;
-  readonly sites: Required<VersionSites>;
+  readonly sites: VersionSites;
   readonly verdicts: UserVerdicts;
 }
 
@@ -24,19 +27,18 @@ interface NewerSearch {
 const UNDER_REVIEW = { least: 0.15, most: 40 };
 
 /** What the user has called wrong counts as known, so that it still explains why a function never returned. */
-export function triageNewer(
+function triageNewer(
   context: TriageContext,
-  { searched, sites: { failing, plain }, verdicts }: NewerSearch,
+  { searched, sites, verdicts }: NewerSearch,
   chosen: Partial<TriageRequest>,
 ): Promise<Triaged> {
-  // The files of both builds go in one folder.
-  const sites = { sanitized: failing, optimized: { ...plain, folder: failing.folder } };
   const known = new Set([...retiredIds(verdicts), ...knownIds(verdicts)]);
-  return triage(context, { ...searched, sites, known, retired: new Set(), purpose: 'new fault', ...chosen });
+  const request = { ...searched, ...chosen, sites: sites.failing, known, retired: new Set<string>() };
+  return triage(context, { ...request, purpose: 'new fault' });
 }
 
 /** Those whose witness does not fail against the older version too. Each gets an id that no finding of a run has. */
-export async function newFaults(findings: readonly Finding[], older: TestSite): Promise<DifferenceFinding[]> {
+async function newFaults(findings: readonly Finding[], older: TestSite): Promise<DifferenceFinding[]> {
   const file = `fault${extensionOf(older.library)}`;
   const faults: DifferenceFinding[] = [];
   for (const finding of findings) {
@@ -55,6 +57,27 @@ export async function newFaults(findings: readonly Finding[], older: TestSite): 
     });
   }
   return faults;
+}
+
+/** A difference gets the plainest witness, which may keep a promise that other calls of the search broke. */
+export async function otherBrokenPromises(
+  older: TriageContext,
+  newer: TriageContext,
+  search: NewerSearch,
+  differences: readonly DifferenceFinding[],
+): Promise<DifferenceFinding[]> {
+  const isReported = ({ key }: { readonly key: string }): boolean =>
+    differences.some(({ isBroken, brokenKeys }) => isBroken && brokenKeys?.includes(key));
+  const violations = await filterAll(search.searched.violationLog.groups().flat(), async (violation) => {
+    const { kind, key, steps } = violation;
+    const rule = older.oracles.rules.find((each) => each.key === key);
+    if (rule) return !(await findCounterexample(older, rule, violation));
+    return kind === 'contract' && !(await isBrokenIn(older, { kind, key }, steps));
+  });
+  if (violations.every(isReported)) return [];
+  const { findings } = await triageNewer(newer, search, { violations, listing: { least: LEAST.finding, most: 0 } });
+  const others = findings.filter((each) => ![each, ...each.also].some(isReported));
+  return newFaults(others, search.sites.passing);
 }
 
 /** `untried` are the new functions that never returned, and of which every crash may be the caller's doing. */

@@ -1,14 +1,15 @@
 // A function may newly refuse some arguments on purpose. One that refuses them all is broken, whatever its docs
 // promise.
-import { keyOf, mapRefs, nextId, refIn, type Step } from '../../program/sequence.js';
+import { keyOf, mapRefs, nextId, refIn } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
+import type { SearchResult } from '../../search/result.js';
 import type { VersionPair } from '../../search/version-pair.js';
 import type { ShrunkDifference } from './shrink.js';
 
-/** Whether a pointer that the call gave is now NULL, or the call throws, and it gives nothing in any sequence of `corpus` either. */
+/** Whether a pointer that the call gave is now NULL, or the call throws, and it gives nothing in any sequence that the search kept. */
 export async function neverGives(
   { spec, head }: VersionPair,
-  corpus: readonly (readonly Step[])[],
+  { corpus, violationLog }: SearchResult,
   { divergence, sequence }: ShrunkDifference,
 ): Promise<boolean> {
   if (divergence.kind !== 'value' || typeof divergence.place === 'string') return false;
@@ -20,19 +21,15 @@ export async function neverGives(
   const isObserverCall = spec.get(step.op).operation.kind !== 'call';
   const maker = isObserverCall ? sequence.steps.find(({ id }) => id === refIn(step.args[0])?.step) : step;
   if (!maker || spec.get(maker.op).operation.kind !== 'call' || (isObserverCall && step.args.length > 1)) return false;
-  const attempts = corpus.flatMap((steps) =>
+  const kept = [...corpus.entries.map((each) => each.sequence), ...violationLog.groups().flat()];
+  const attempts = kept.flatMap(({ steps }) =>
     steps.flatMap(({ id, op }, index) => {
-      const upTo = steps.slice(0, index + 1);
-      const observerCall = { ...mapRefs(step, (ref) => ({ ...ref, step: id })), id: nextId(steps) };
-      return op === maker.op
-        ? { sequence: { steps: isObserverCall ? [...upTo, observerCall] : upTo, cleanup: [] } }
-        : [];
+      const asking = isObserverCall ? [{ ...mapRefs(step, (ref) => ({ ...ref, step: id })), id: nextId(steps) }] : [];
+      const calls = [...steps.slice(0, index + 1), ...asking];
+      return op === maker.op && !firstMisuse(spec, calls) ? { sequence: { steps: calls, cleanup: [] } } : [];
     }),
   );
-  const traced = await head.traceEach(
-    spec,
-    attempts.filter((each) => !firstMisuse(spec, each.sequence.steps)),
-  );
+  const traced = await head.traceEach(spec, attempts);
   return (
     traced.length > 0 &&
     traced.every(({ sequence: { steps }, trace }) =>

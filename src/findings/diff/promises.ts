@@ -2,19 +2,17 @@
 import { cite } from '../../contracts/docs/quotes.js';
 import { partsOf } from '../../program/expression.js';
 import { filterAll } from '../../program/lists.js';
-import { isBrokenIn, SALTS } from '../group.js';
-import { findCounterexample, type TriageContext } from '../reduce.js';
+import { isBrokenIn } from '../group.js';
+import type { TriageContext } from '../reduce.js';
 import { isPromised } from '../../program/ground.js';
-import { withCleanup } from '../../program/lifetimes.js';
 import type { ApiSpec } from '../../program/api-spec.js';
-import { hasBit } from '../../program/observation.js';
 import type { Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { derive } from '../../relations/rules.js';
 import { claimText, promiseKey } from '../../search/oracles/oracle-set.js';
 import { irregularity } from '../../search/oracles/irregular.js';
-import { type Violation, ViolationLog } from '../../search/oracles/violation-log.js';
-import { checkVerdicts } from '../../search/oracles/outcome-checker.js';
+import { ViolationLog } from '../../search/oracles/violation-log.js';
+import { OutcomeChecker } from '../../search/oracles/outcome-checker.js';
 import type { SearchResult } from '../../search/result.js';
 import { relationStatus } from '../signs/rule.js';
 
@@ -36,41 +34,9 @@ export function withPromisesOf(learned: ApiSpec, other: ApiSpec): ApiSpec {
   });
 }
 
-/** The promises and trusted relations that these calls break, each as its key and a sentence. */
-async function brokenUnder(
-  context: TriageContext,
-  violationLog: ViolationLog,
-  steps: readonly Step[],
-): Promise<[string, string][]> {
-  const { oracles } = context;
-  if (firstMisuse(oracles.intended, steps) || irregularity(oracles.intended, steps) !== undefined) return [];
-  const { verdicts } = await context.trace(withCleanup(oracles.intended, steps));
-  const contracts = verdicts.flatMap(({ at, of, broken }) => {
-    const callable = of === 'promises' ? oracles.intended.find(steps[at]?.op ?? '') : undefined;
-    if (!callable) return [];
-    return callable.contract.ensures
-      .filter((promise, index) => hasBit(broken, index) && isPromised(promise.ground) && !promise.doubt)
-      .map((promise): [string, string] => [
-        promiseKey(callable, promise),
-        `${callable.name} ${promise.quote ? cite(promise.quote) : claimText(callable, promise)}`,
-      ]);
-  });
-  const attempts = steps.flatMap(({ id, op }) =>
-    oracles
-      .rulesAt(op)
-      .filter((rule) => !rule.support.doubt && relationStatus(rule, violationLog.tally(rule.key)) === 'confirmed')
-      .flatMap((rule) => SALTS.map((salt) => ({ rule, base: { steps, anchor: id, salt } }))),
-  );
-  const relations = await filterAll(attempts, async ({ rule, base }) => {
-    const found = await findCounterexample(context, rule, base);
-    return found && irregularity(oracles.intended, found.sequence.steps) === undefined;
-  });
-  return [...contracts, ...relations.map(({ rule }): [string, string] => [rule.key, rule.statement])];
-}
-
 /**
- * What these calls break, as sentences by their keys. The contexts all run one version, each under its own set of promises.
- * `violationLog` says which relations are confirmed.
+ * The promises and confirmed relations that these calls break, as sentences by their keys. The contexts all run one
+ * version, each under its own set of promises.
  */
 export async function brokenPromises(
   contexts: readonly TriageContext[],
@@ -79,9 +45,27 @@ export async function brokenPromises(
 ): Promise<Map<string, string>> {
   const broken = new Map<string, string>();
   // They share a runner, so they take turns.
-  for (const context of contexts)
-    for (const [key, sentence] of await brokenUnder(context, violationLog, steps))
-      broken.set(key, broken.get(key) ?? sentence);
+  for (const context of contexts) {
+    const spec = context.oracles.intended;
+    const isFair = (calls: readonly Step[]): boolean => irregularity(spec, calls) === undefined;
+    if (firstMisuse(spec, steps) || !isFair(steps)) continue;
+    const called = [...new Set(steps.map(({ op }) => spec.get(op)))];
+    const promises = called.flatMap((callable) =>
+      callable.contract.ensures
+        .filter(({ ground, doubt }) => isPromised(ground) && !doubt)
+        .map((promise) => ({
+          kind: 'contract' as const,
+          key: promiseKey(callable, promise),
+          text: `${callable.name} ${promise.quote ? cite(promise.quote) : claimText(callable, promise)}`,
+        })),
+    );
+    const relations = called
+      .flatMap(({ name }) => context.oracles.rulesAt(name))
+      .filter((rule) => relationStatus(rule, violationLog.tally(rule.key)) === 'confirmed')
+      .map((rule) => ({ kind: 'relation' as const, key: rule.key, text: rule.statement, rule }));
+    const found = await filterAll([...promises, ...relations], (each) => isBrokenIn(context, each, steps, isFair));
+    for (const { key, text } of found) broken.set(key, broken.get(key) ?? text);
+  }
   return broken;
 }
 
@@ -94,35 +78,23 @@ export async function withOlderTallies(
   context: TriageContext,
   { violationLog, corpus }: SearchResult,
 ): Promise<ViolationLog> {
-  const amended = new ViolationLog();
+  const [amended, older] = [new ViolationLog(), new OutcomeChecker(context.oracles)];
   amended.merge(violationLog.entries());
-  const violations = violationLog.groups().flat();
-  for (const rule of violations.some(({ kind }) => kind === 'relation') ? context.oracles.rules : []) {
+  for (const rule of context.oracles.rules) {
     const tally = amended.tally(rule.key);
     if (rule.support.doubt || tally.broken === 0 || relationStatus(rule, tally) === 'confirmed') continue;
     const bases = [
       ...corpus.entries.map(({ sequence }) => sequence),
-      ...violations.filter(({ key }) => key === rule.key),
+      ...violationLog.entries().violations.filter(({ key }) => key === rule.key),
     ].flatMap(({ steps }) => steps.filter(({ op }) => op === rule.members[0]).map(({ id }) => ({ steps, anchor: id })));
-    const sequences = Array.from({ length: TESTS_OF_OLDER }, (_, salt) => {
+    const test = async (salt: number): Promise<void> => {
       const base = bases[salt % bases.length];
-      return base && derive(context.oracles.traits, rule, { ...base, salt })?.sequence;
-    }).filter((sequence) => sequence !== undefined);
-    const verdicts = await Promise.all(sequences.map(async (each) => checkVerdicts(each, await context.trace(each))));
-    const broken = verdicts.filter((each) => each.broken.length > 0).length;
-    const held = verdicts.filter((each) => each.broken.length === 0 && each.held.length > 0).length;
+      const { sequence } = (base && derive(context.oracles.traits, rule, { ...base, salt })) ?? {};
+      if (base && sequence) older.checkRelation(rule, { ...base, salt }, sequence, await context.trace(sequence));
+    };
+    await Promise.all(Array.from({ length: TESTS_OF_OLDER }, (_, salt) => test(salt)));
     // One that the older version breaks too stays unconfirmed.
-    if (broken === 0) Object.assign(tally, { held, broken, excused: 0 });
+    if (older.violationLog.tally(rule.key).broken === 0) Object.assign(tally, older.violationLog.tally(rule.key));
   }
   return amended;
-}
-
-/** The violations whose promise or relation the older version, which `context` runs, keeps in the same calls. */
-export function keptByOlder(context: TriageContext, violationLog: ViolationLog): Promise<Violation[]> {
-  return filterAll(violationLog.groups().flat(), async (violation) => {
-    const { kind, key, steps, isRegular } = violation;
-    const rule = context.oracles.rules.find((each) => each.key === key);
-    if (rule) return isRegular && !rule.support.doubt && !(await findCounterexample(context, rule, violation));
-    return isRegular && kind === 'contract' && !(await isBrokenIn(context, { kind, key }, steps));
-  });
 }

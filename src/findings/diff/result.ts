@@ -18,6 +18,8 @@ export interface DifferenceFinding extends Finding {
   readonly cause: string | undefined;
   /** The promises that each version breaks in the witness's calls. */
   readonly breaks: { readonly base: readonly string[]; readonly head: readonly string[] };
+  /** The keys of those that only the newer version breaks. */
+  readonly brokenKeys?: readonly string[];
   /** Other functions whose results differ for the same cause. */
   readonly alsoIn: readonly string[];
   /** The operations that the witness performs. */

@@ -1,24 +1,16 @@
-// Shrinks the differences that a search found, each to the least that still shows it.
+// Shrinks the differences that a search found, each to the least that still shows it, and weighs them.
 import { type Divergence, divergence } from '../../program/divergence.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import { ENDINGS, settle } from '../../program/observation.js';
-import { allSteps, MAX_STEPS, type Sequence, type Step, weightOf } from '../../program/sequence.js';
-import { type Keeps, shrink } from '../../program/shrink.js';
-import { Batcher } from '../../exec/harness/batcher.js';
-import { irregularity } from '../../search/oracles/irregular.js';
+import { ENDINGS, isComplete, settle, type Trace } from '../../program/observation.js';
+import { allSteps, MAX_STEPS, type Sequence } from '../../program/sequence.js';
+import { libertiesIn } from '../../search/oracles/irregular.js';
 import type { Violation } from '../../search/oracles/violation-log.js';
 import type { Difference, VersionPair } from '../../search/version-pair.js';
+import { isBadEnding } from '../finding.js';
+import { reduceBadEnding, type Reproducer, shrunk, type TriageContext } from '../reduce.js';
+import { type Weighing, weigh } from '../weigh.js';
 
-export interface ShrunkDifference extends Difference {
-  readonly sequence: Sequence;
-  /** Why a maintainer might object to the sequence. */
-  readonly irregularity: string | undefined;
-}
-
-export const byPlainness = (a: ShrunkDifference, b: ShrunkDifference): number =>
-  Number(a.irregularity !== undefined) - Number(b.irregularity !== undefined) ||
-  weightOf(a.sequence) - weightOf(b.sequence) ||
-  (a.divergence.step.op < b.divergence.step.op ? -1 : Number(a.divergence.step.op > b.divergence.step.op));
+export type ShrunkDifference = Difference & Weighing & { readonly sequence: Sequence };
 
 /** Whether the steps after the differing one can go. Not for a buffer, which a later call may fill, nor for a leak. */
 const endsAt = (found: Divergence): boolean =>
@@ -26,58 +18,50 @@ const endsAt = (found: Divergence): boolean =>
     ? found.ending !== 'leak' && found.ending !== 'misuse'
     : typeof found.place !== 'string' && found.expected.kind !== 'slice';
 
-/**
- * Each is shrunk for as long as the same function differs, in a value or in how it ends. `effort` is the runs for each.
- * The `badEndings` of the search join them if the older version is spared. Those are first cut down to what their ending
- * needs, since a comparison stops at the first value that differs and may never get that far.
- */
+/** Shrinks for as long as the same function differs, in a value or in how it ends. */
+function reduce(older: TriageContext, newer: TriageContext, violation: Violation): Promise<Reproducer | undefined> {
+  const [spec, { kind, key, label }] = [older.oracles.intended, violation];
+  const traceBoth = (sequence: Sequence): Promise<[Trace, Trace]> =>
+    Promise.all([older.trace(sequence), newer.trace(sequence)]);
+  const ifSpared = async (sequence: Sequence): Promise<Trace> => {
+    const [base, head] = await traceBoth(sequence);
+    return isComplete(base) && base.ending !== head.ending ? head : { ...head, ending: 'clean' };
+  };
+  // A comparison stops at the first value that differs, and may never get as far as a bad ending.
+  if (isBadEnding(kind)) return reduceBadEnding({ ...newer, trace: ifSpared }, violation);
+  return shrunk(older, violation, async (steps) => {
+    const proposed = withCleanup(spec, steps);
+    if (allSteps(proposed).length > MAX_STEPS) return undefined;
+    const [base, head] = await traceBoth(proposed);
+    const found = divergence(spec, proposed, base, head);
+    const isSame = found?.kind === 'ending' ? found.ending === label : !ENDINGS.some((each) => each === label);
+    if (!found || !isSame || (found.step.op !== key && endsAt(found))) return undefined;
+    const ran = settle(proposed, base).steps;
+    const kept = endsAt(found) && ran.includes(found.step) ? ran.slice(0, ran.indexOf(found.step) + 1) : ran;
+    return { sequence: withCleanup(spec, kept), focus: found.step, base: { ...violation, steps: kept } };
+  });
+}
+
+/** Those of the violations that show a difference: logged differences, and bad endings that `older` is spared. */
 export async function shrinkDifferences(
   versions: VersionPair,
-  differences: readonly Violation[],
-  badEndings: readonly Violation[],
-  effort: number,
+  [older, newer]: readonly [TriageContext, TriageContext],
+  violations: readonly Violation[],
 ): Promise<ShrunkDifference[]> {
   const { spec } = versions;
-  const [base, head] = [new Batcher(versions.base, spec), new Batcher(versions.head, spec)];
-  const effortFor = (ending: string): number => (ending === 'hang' || ending === 'excess' ? effort / 6 : effort);
-  const isolated = async (violation: Violation): Promise<Violation[]> => {
-    const { kind } = violation;
-    const keeps: Keeps = async (steps) => {
-      const sequence = withCleanup(spec, steps);
-      if (allSteps(sequence).length > MAX_STEPS || irregularity(spec, steps) !== undefined) return undefined;
-      const { ending } = await base.trace(sequence);
-      const isSpared = ending === 'clean' || (ending === 'leak' && kind !== 'leak');
-      return isSpared && (await head.trace(sequence)).ending === kind ? steps : undefined;
-    };
-    if (!(await keeps(violation.steps))) return [];
-    return [{ ...violation, label: kind, steps: await shrink(spec, violation.steps, keeps, effortFor(kind), true) }];
-  };
-  const shrinkOne = async (violation: Violation): Promise<readonly Step[]> => {
-    const isEnding = ENDINGS.some((each) => each === violation.label);
-    const keeps: Keeps = async (steps) => {
-      const sequence = withCleanup(spec, steps);
-      if (allSteps(sequence).length > MAX_STEPS) return undefined;
-      const older = await base.trace(sequence);
-      const found = divergence(spec, sequence, older, await head.trace(sequence));
-      const isSame = found?.kind === 'ending' ? found.ending === violation.label : !isEnding;
-      if (!found || !isSame || (found.step.op !== violation.key && endsAt(found))) return undefined;
-      const ran = settle(sequence, older).steps;
-      const kept = endsAt(found) && ran.includes(found.step) ? ran.slice(0, ran.indexOf(found.step) + 1) : ran;
-      return violation.isRegular && irregularity(spec, kept) !== undefined ? undefined : kept;
-    };
-    return shrink(spec, (await keeps(violation.steps)) ?? violation.steps, keeps, effortFor(violation.label), true);
-  };
-  const violations = [...differences, ...(await Promise.all(badEndings.map(isolated))).flat()];
-  // Shrinking runs many sequences in one process, where they can disturb each other. So the original is the fallback.
-  const shrunk = await Promise.all(violations.map(shrinkOne));
-  const proposed = [...shrunk, ...violations.map(({ steps }) => steps)].map((steps) => withCleanup(spec, steps));
-  const confirmed = await versions.confirm(proposed);
-  return violations.flatMap((_, index): ShrunkDifference[] => {
-    const at = confirmed[index] ? index : violations.length + index;
-    const [difference, sequence] = [confirmed[at], proposed[at]];
-    if (!difference || !sequence) return [];
-    return [
-      { ...difference, sequence: settle(sequence, difference.base), irregularity: irregularity(spec, sequence.steps) },
-    ];
-  });
+  const reproducers = await Promise.all(violations.map((each) => reduce(older, newer, each)));
+  const differences: ShrunkDifference[] = [];
+  for (const [index, { kind, steps }] of violations.entries()) {
+    const least = reproducers[index]?.sequence;
+    if (!least && isBadEnding(kind)) continue;
+    // Shrinking runs many sequences in one process, where they can disturb each other. So the original is the fallback.
+    for (const sequence of [least ?? [], withCleanup(spec, steps)].flat()) {
+      const [difference] = await versions.confirm([sequence]);
+      if (!difference) continue;
+      const weighing = weigh('difference', libertiesIn(spec, sequence.steps));
+      differences.push({ ...difference, ...weighing, sequence: settle(sequence, difference.base) });
+      break;
+    }
+  }
+  return differences;
 }

@@ -7,7 +7,6 @@ import { extensionOf } from '../../program/language.js';
 import type { Harness } from '../../exec/harness/build.js';
 import { withRunner } from '../../exec/harness/runner.js';
 import type { TestSite } from '../../exec/programs/site.js';
-import type { Violation } from '../../search/oracles/violation-log.js';
 import type { SearchResult } from '../../search/result.js';
 import { oneOfEachSort, replayOf } from './replay.js';
 import type { DifferenceFinding } from './result.js';
@@ -20,21 +19,17 @@ async function placeOfFault(site: TestSite, source: string): Promise<string | un
   return ('stack' in outcome && outcome.stack.functions[0]) || '';
 }
 
-/** Of all that went wrong in the search, what crashes in this harness: the lightest of each sort. */
-async function crashing({ spec, violationLog }: SearchResult, harness: Harness): Promise<Violation[]> {
-  const violations = violationLog
-    .groups()
-    .flat()
-    .filter(({ kind }) => kind === 'crash' || kind === 'mending');
-  const traced = await withRunner(harness, (runner) =>
-    runner.traceEach(
-      spec,
-      violations.map((violation) => ({ violation, sequence: { steps: violation.steps, cleanup: [] } })),
-      { alone: true },
-    ),
-  );
-  const failing = traced.filter(({ trace }) => trace.ending === 'crash').map(({ violation }) => violation);
-  return oneOfEachSort(failing);
+/** The places of the faults that the search met and that the older version, which `harness` runs, has too. */
+async function oldFaults({ spec, violationLog }: SearchResult, harness: Harness, site: TestSite): Promise<string[]> {
+  const crashes = violationLog
+    .entries()
+    .violations.filter(({ kind }) => kind === 'crash' || kind === 'mending')
+    .map((violation) => ({ ...violation, sequence: { steps: violation.steps, cleanup: [] } }));
+  const traced = await withRunner(harness, (runner) => runner.traceEach(spec, crashes, { alone: true }));
+  const places: (string | undefined)[] = [];
+  for (const violation of oneOfEachSort(traced.filter(({ trace }) => trace.ending === 'crash')))
+    places.push(await placeOfFault(site, replayOf(spec, site, violation)));
+  return places.filter((place) => place !== undefined);
 }
 
 /**
@@ -45,23 +40,20 @@ async function crashing({ spec, violationLog }: SearchResult, harness: Harness):
 export async function sharedWithBase(
   searched: SearchResult,
   harness: Harness,
-  { passing: base, failing: head }: VersionSites,
+  { passing: base, failing }: VersionSites,
   changed: readonly AimTarget[],
   differences: readonly DifferenceFinding[],
 ): Promise<DifferenceFinding[]> {
   const crashes = differences.filter(({ ending }) => ending === 'crash' || ending === 'leak' || ending === 'misuse');
-  const violations = crashes.length > 0 ? await crashing(searched, harness) : [];
-  const faults = new Set<string | undefined>();
-  for (const violation of violations) faults.add(await placeOfFault(base, replayOf(searched.spec, base, violation)));
-  faults.delete(undefined);
+  const faults = crashes.length > 0 ? await oldFaults(searched, harness, base) : [];
   const shared: DifferenceFinding[] = [];
   for (const each of crashes) {
-    const place = await placeOfFault(head, each.source);
+    const place = await placeOfFault(failing.sanitized, each.source);
     // A report may name no function of the library, and then the call that crashed is all that is known.
     const blamed = place || (each.kind === 'crash' ? each.functions[0] : undefined);
     const isChanged = !blamed || changed.some(({ routine }) => routine.names.includes(writtenName(blamed)));
     // A leak is reported where the block was allocated, which is seldom where the fault is.
-    if (faults.has(place) || (each.ending !== 'leak' && !isChanged)) shared.push(each);
+    if (faults.some((old) => old === place) || (each.ending !== 'leak' && !isChanged)) shared.push(each);
   }
   return shared;
 }

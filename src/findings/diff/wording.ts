@@ -7,13 +7,6 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { JUMP, TROUBLE } from '../../program/observation.js';
 import type { Expected } from '../../program/test-case.js';
 
-export interface DifferenceWords {
-  /** What differs, such as "the result of parse". */
-  readonly subject: string;
-  readonly base: string;
-  readonly head: string;
-}
-
 const LONGEST = 120;
 const CHANNELS = {
   calls: 'the number of calls of the callbacks',
@@ -21,7 +14,8 @@ const CHANNELS = {
   stream: 'what the callbacks are given to write',
 };
 
-export function wordsFor(spec: ApiSpec, found: Divergence): DifferenceWords {
+/** `subject` is what differs, such as "the result of parse". */
+export function wordsFor(spec: ApiSpec, found: Divergence): Record<'subject' | 'base' | 'head', string> {
   const { op } = found.step;
   if (found.kind === 'ending') return { subject: op, base: TROUBLE.clean, head: TROUBLE[found.ending] };
   const { params, contract, operation } = spec.get(op);

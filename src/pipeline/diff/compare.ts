@@ -59,7 +59,7 @@ export interface PairedVersions extends VersionsToPair {
   readonly changes: ReturnType<typeof changesIn>;
   /** For each target of `changes`: the functions of `head`'s API that lead to it, the nearest first. */
   readonly entries: readonly (readonly string[])[];
-  readonly sites: Required<VersionSites>;
+  readonly sites: VersionSites;
   /** The corpus of an earlier run, if the output folder has one. */
   readonly seeds: ReturnType<typeof loadCorpus>;
 }
@@ -77,11 +77,14 @@ export const pairVersions = stage(
     progress.note(`${plural(changes.targets.length, 'function')} changed`);
     const declared = new Set(head.spec.api.functions.map(({ name }) => name));
     const entries = changes.targets.map(({ routine }) => map.entriesTo([routine]).filter((name) => declared.has(name)));
-    const sites = {
-      passing: await siteFor(base, 'sanitized', await freshFolder(scratch, 'base-')),
-      failing: await siteFor(head, 'sanitized', await freshFolder(scratch, 'head-')),
-      plain: await siteFor(head, 'measured', await freshFolder(scratch, 'plain-')),
+    const passing = await siteFor(base, 'sanitized', await freshFolder(scratch, 'base-'));
+    const folder = await freshFolder(scratch, 'head-');
+    // The build for coverage has no sanitizers, so it also tells whether a witness needs them.
+    const failing = {
+      sanitized: await siteFor(head, 'sanitized', folder),
+      optimized: await siteFor(head, 'measured', folder),
     };
+    const sites = { passing, failing };
     const seeds = loadCorpus(out, head.library, common.spec.constants, progress);
     return { base, head, map, roles, purpose, pair, common, changes, entries, sites, seeds };
   },
@@ -93,7 +96,7 @@ export const compareHeaders = stage(
   async ({ base, head, pair, sites }: PairedVersions): Promise<ApiChanges & ChangedDeclarations> => {
     const [older, newer] = [
       { api: base.spec.api, site: sites.passing },
-      { api: head.spec.api, site: sites.failing },
+      { api: head.spec.api, site: sites.failing.sanitized },
     ];
     const changes = apiChanges(older.api, newer.api, pair.gone);
     return { ...changes, ...(await changedDeclarations(older, newer, pair.gone, changes)) };

@@ -32,7 +32,14 @@ export const concludeComparison = stage('verify', async (parts: ComparisonParts)
   const { pair, sites, map, changes, seeds, searched, aim, targets, differences, mended, headers, added, interrupted } =
     parts;
   const findings = [...differences, ...mended];
-  const coverage = await measureChanges({ searched, aim, targets, findings, harness: pair.head, site: sites.plain });
+  const coverage = await measureChanges({
+    searched,
+    aim,
+    targets,
+    findings,
+    harness: pair.head,
+    site: sites.failing.optimized,
+  });
   const all = firstOfEach([...differences, ...(added?.faults ?? [])], ({ id }) => id);
   const withheld = parts.isPublic ? await sharedWithBase(searched, pair.base, sites, changes.targets, all) : [];
 
