@@ -40,8 +40,16 @@ const GROUND_OF: Partial<Record<Evidence['source'], KnowledgeEntry['ground']>> =
 
 /** The topics that experiments learn from calls that returned. All others are learned from crashes and hangs. */
 const HARMLESS_TOPICS = ['ownership', 'null', 'observes', 'success'];
-const isFromFailure = ({ source, topic }: Evidence): boolean =>
+const isFromFailure = ({ source, topic }: Pick<Evidence, 'source' | 'topic'>): boolean =>
   source === 'experiment' && !HARMLESS_TOPICS.includes(topic);
+
+/** A condition that nothing else backs was learned from a crash. */
+const CRASHED = { source: 'experiment', topic: '', detail: 'other values crashed' } as const;
+
+function entry(kind: KnowledgeEntry['kind'], text: string, from: Evidence | typeof CRASHED): KnowledgeEntry {
+  const [ground, evidence] = [GROUND_OF[from.source] ?? 'guessed', from.detail ?? `from the ${from.source}`];
+  return { kind, text, ground, evidence, isFromFailure: isFromFailure(from) };
+}
 
 function ruleEntry(rule: Rule, violationLog: ViolationLog): KnowledgeEntry[] {
   const tally = violationLog.tally(rule.key);
@@ -56,43 +64,20 @@ function ruleEntry(rule: Rule, violationLog: ViolationLog): KnowledgeEntry[] {
 
 export function entriesOf({ rules, violationLog }: Learned, callable: Callable): KnowledgeEntry[] {
   const { contract, name } = callable;
-  if (contract.unusable)
+  if (contract.unusable) {
+    const text = `is never called: ${contract.unusable}`;
     return [
-      {
-        kind: 'use',
-        text: `is never called: ${contract.unusable}`,
-        ground: 'guessed',
-        evidence: '',
-        isFromFailure: contract.evidence.some(isFromFailure),
-      },
+      { kind: 'use', text, ground: 'guessed', evidence: '', isFromFailure: contract.evidence.some(isFromFailure) },
     ];
+  }
   const conditions = [...new Set(contract.requires.map((condition) => conditionText(callable, condition)))];
   const backing = (text: string): Evidence | undefined =>
     contract.evidence.find(({ topic, claim }) => topic === text || claim === `is kept to ${text}`);
-  const described = (evidence: Evidence): Pick<KnowledgeEntry, 'ground' | 'evidence' | 'isFromFailure'> => ({
-    ground: GROUND_OF[evidence.source] ?? 'guessed',
-    evidence: evidence.detail ?? `from the ${evidence.source}`,
-    isFromFailure: isFromFailure(evidence),
-  });
   return [
     ...contract.evidence
       .filter((each) => !conditions.some((text) => backing(text) === each))
-      .map(
-        (each): KnowledgeEntry => ({
-          kind: 'use',
-          text: `${each.subject === 'call' ? 'the call' : each.subject} ${each.claim}`,
-          ...described(each),
-        }),
-      ),
-    ...conditions.map(
-      (text): KnowledgeEntry => ({
-        kind: 'requires',
-        text,
-        ...described(
-          backing(text) ?? { subject: '', topic: '', claim: '', source: 'experiment', detail: 'other values crashed' },
-        ),
-      }),
-    ),
+      .map((each) => entry('use', `${each.subject === 'call' ? 'the call' : each.subject} ${each.claim}`, each)),
+    ...conditions.map((text) => entry('requires', text, backing(text) ?? CRASHED)),
     ...contract.ensures.map((promise): KnowledgeEntry => {
       const key = promiseKey(callable, promise);
       const source = [promise.quote && cite(promise.quote), promise.basis, promise.doubt].filter(Boolean).join(', ');
@@ -114,7 +99,9 @@ const quoted = (text: string): string =>
     .slice('a = '.length);
 const comment = (text: string): string => `# ${text.replace(/\p{Cc}/gu, ' ')}`;
 
-function functionLines(callable: Callable, entries: readonly KnowledgeEntry[]): string[] {
+function functionLines(learned: Learned, callable: Callable): string[] {
+  if (callable.operation.kind !== 'call') return [];
+  const entries = entriesOf(learned, callable).filter((each) => !each.isFromFailure);
   const list = (kind: KnowledgeEntry['kind']): string[] => {
     const own = entries.filter((each) => each.kind === kind).slice(0, 16);
     const rows = own.map(
@@ -135,7 +122,7 @@ function functionLines(callable: Callable, entries: readonly KnowledgeEntry[]): 
   return [
     '',
     `[functions.${/^\w+$/.test(callable.name) ? callable.name : quoted(callable.name)}]`,
-    ...(callable.operation.kind === 'call' ? [comment(signatureOf(callable.operation.source))] : []),
+    comment(signatureOf(callable.operation.source)),
     ...entries
       .filter(({ kind }) => kind === 'use')
       .map(({ text, ground, evidence }) => comment(`${text} [${ground}${evidence && `: ${evidence}`}]`)),
@@ -147,17 +134,11 @@ function functionLines(callable: Callable, entries: readonly KnowledgeEntry[]): 
 
 /** This text is committed, so it leaves out all that could show where a call crashes. */
 export function printKnowledgeBase(learned: Learned): string {
-  const functions = learned.spec.callables.filter(({ operation }) => operation.kind === 'call');
   return [
     '# What Holdfast knows of this library. Each run writes this file anew.',
     "# To change or keep an entry, copy it to holdfast.contracts.toml in the library's folder, where it wins.",
     'format = 1',
-    ...functions.flatMap((callable) =>
-      functionLines(
-        callable,
-        entriesOf(learned, callable).filter((entry) => !entry.isFromFailure),
-      ),
-    ),
+    ...learned.spec.callables.flatMap((callable) => functionLines(learned, callable)),
     '',
   ].join('\n');
 }

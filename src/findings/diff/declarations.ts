@@ -1,12 +1,11 @@
 // What the public headers declare differently. That needs no search: every program that uses the name is affected.
 import { firstOfEach } from '../../program/lists.js';
 import type { ApiChanges } from '../../search/aim/common-api.js';
-import type { Api, Place } from '../../program/api.js';
+import type { Place, TypeFact } from '../../program/api.js';
 import { commonPrefix, words } from '../../program/words.js';
-import type { TestSite } from '../../exec/programs/site.js';
-import { changedTypes } from './changed-types.js';
+import { loadParser } from '../../source/syntax-tree.js';
 import { isRespelling } from './expansions.js';
-import { macroProbesOf, probesOf, readProbes, type ValueProbe } from './probe.js';
+import { type BuiltApi, type Declared, macroProbesOf, probesOf, readProbes } from './probe.js';
 
 /** Its place is in the newer version if that still has it, and else in the older. */
 interface ChangedDeclaration extends Place {
@@ -24,10 +23,7 @@ export interface ChangedDeclarations {
   readonly versions: readonly ChangedDeclaration[];
 }
 
-interface BuiltApi {
-  readonly api: Api;
-  readonly site: TestSite;
-}
+type Valued = Declared & { readonly value: string };
 
 const VERSION = /^(version|ver|vernum|revision|git)$/;
 const PART = /^(major|minor|patch|patchlevel|micro)$/;
@@ -38,7 +34,7 @@ const LONGEST_VALUE = 120;
 const wordsOf = (name: string): string[] => name.split(/::|\./).flatMap((part) => words(part));
 
 /** Whether a constant is the library's release number, as `FOO_VERSION_MINOR` is and `FOO_LOG_VERSION` is not. */
-function namesRelease({ api, site }: BuiltApi, all: readonly ValueProbe[], { kind, name }: ValueProbe): boolean {
+function namesRelease({ api, site }: BuiltApi, all: readonly Declared[], { kind, name }: Declared): boolean {
   const said = wordsOf(name);
   const [isVersion, isPart] = [said.some((word) => VERSION.test(word)), said.some((word) => PART.test(word))];
   const prefixes = [commonPrefix(api.functions.map((each) => each.name)), /^\w+::/.exec(name)?.[0]];
@@ -58,72 +54,59 @@ function namesRelease({ api, site }: BuiltApi, all: readonly ValueProbe[], { kin
 
 const cut = (value: string): string => (value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}...` : value);
 
-/** A declaration that differs. `now` is absent if it is gone. */
-interface DeclarationChange extends Place, Pick<ValueProbe, 'name' | 'subject'> {
-  readonly kind: ChangedDeclaration['kind'] | ValueProbe['kind'];
-  readonly old: string;
-  readonly now: string | undefined;
-}
-
-function listed({ kind, name, subject, old, now = 'gone', file, line }: DeclarationChange): ChangedDeclaration {
-  const reason = `${subject} is ${cut(old)} in BASE, and ${cut(now)} in HEAD`;
-  return { kind: kind === 'enum' ? 'constant' : kind, name, reason, isBroken: false, file, line };
-}
-
 /** These expand to another text wherever they are used. */
 const POSITION = ['__LINE__', '__COUNTER__'];
 /** A macro that expands to one of these, such as `FOO_API`, serves the header itself and not its users. */
 const SPECIFIER = /^(empty$|\}|(extern|static|inline|constexpr|noexcept|namespace|_Pragma|__\w+)\b|\[\[)/;
 
-/** Compares the expansions of macros. Those among the `constants` are left out, since their values were compared. */
-async function changedMacros(
-  base: BuiltApi,
-  head: BuiltApi,
-  constants: readonly ValueProbe[],
-): Promise<DeclarationChange[]> {
-  const releases = constants.filter((each) => /^\w+$/.test(each.name) && namesRelease(base, constants, each));
-  const unexpanded = [...POSITION, ...releases.map(({ name }) => name)];
-  const wanted = macroProbesOf(base.api).filter(({ name }) => !constants.some((each) => each.name === name));
-  const before = await readProbes(base.site, base.api, wanted, unexpanded);
-  const after = await readProbes(head.site, head.api, [...before.keys()], unexpanded);
-  return [...before].flatMap(([probe, old]) => {
-    const now = after.get(probe) === probe.subject ? undefined : after.get(probe);
-    if (old === probe.subject || (probe.name === probe.subject && SPECIFIER.test(old))) return [];
-    const { file, line } = head.api.publicMacros?.find(({ name }) => name === probe.name) ?? probe;
-    return now !== undefined && isRespelling(old, now) ? [] : { ...probe, old, now, file, line };
-  });
+/** A struct or enum with no tag is known by its typedef, and keeps that name here if it gains a tag. */
+function withOlderNames(older: readonly TypeFact[], newer: readonly TypeFact[]): TypeFact[] {
+  const tags = newer.filter(({ name, isTag }) => isTag && older.some((old) => old.name === name && old.value === name));
+  const renamed = new Map(tags.map(({ name, value }) => [value, name]));
+  const as = (text: string): string => text.replace(/[\w:]+/g, (word) => renamed.get(word) ?? word);
+  return newer.map((fact) => ({ ...fact, name: as(fact.name), subject: as(fact.subject), value: as(fact.value) }));
 }
 
+/** Compares the values of constants, the expansions of the other macros, and the facts of types. */
 async function changedValues(base: BuiltApi, head: BuiltApi): Promise<ChangedDeclarations> {
-  const before = await readProbes(base.site, base.api, probesOf(base.api));
-  const after = await readProbes(head.site, head.api, [...before.keys()]);
-  const places = new Map(probesOf(head.api).map(({ name, file, line }) => [name, { file, line }]));
-  const changed = [...before.keys()].filter((probe) => before.get(probe) !== after.get(probe));
-  const bumped = changed.filter((probe) => after.has(probe) && namesRelease(base, [...before.keys()], probe));
+  const constants = await readProbes(base, probesOf(base.api));
+  const releases = constants.filter((each) => namesRelease(base, constants, each));
+  const unexpanded = [...POSITION, ...releases.map(({ name }) => name).filter((name) => /^\w+$/.test(name))];
+  const others = macroProbesOf(base.api).filter(({ name }) => !constants.some((each) => each.name === name));
+  const macros = (await readProbes(base, others, unexpanded)).filter(
+    ({ name, subject, value }) => value !== subject && !(name === subject && SPECIFIER.test(value)),
+  );
+  const oldTypes = base.api.typeFacts ?? [];
+  const newTypes = withOlderNames(oldTypes, head.api.typeFacts ?? []);
+  const newMacros = (await readProbes(head, macros, unexpanded)).filter(({ subject, value }) => value !== subject);
+  const newer = [...(await readProbes(head, constants)), ...newMacros, ...newTypes];
+  const values = new Map(newer.map(({ subject, value }) => [subject, value]));
+
+  const parse = await loadParser(base.api.cpp ? 'cpp' : 'c');
+  const differs = ({ kind, subject, value }: Valued): boolean => {
+    const now = values.get(subject);
+    return now !== value && !(kind === 'macro' && now !== undefined && isRespelling(parse, value, now));
+  };
+  const changed = [...constants, ...macros, ...oldTypes.filter(({ isPrivate }) => !isPrivate)].filter(differs);
   const textOf = (value = ''): string | undefined => /^"(.+)"$/.exec(value)?.[1];
-  const quotesRelease = (probe: ValueProbe): boolean =>
-    bumped.some((version) => {
-      const [old, now] = [textOf(before.get(version)), textOf(after.get(version))];
-      return (
-        old !== undefined && now !== undefined && before.get(probe)?.replaceAll(old, () => now) === after.get(probe)
-      );
+  const isVersion = (each: Valued): boolean =>
+    releases.some((release) => {
+      const [old, now] = [textOf(release.value), textOf(values.get(release.subject))];
+      if (release === each) return values.has(each.subject);
+      // It may quote the release.
+      return old && now && each.value.replaceAll(old, () => now) === values.get(each.subject);
     });
-  const changeOf = (probe: ValueProbe): DeclarationChange => ({
-    ...probe,
-    ...places.get(probe.name),
-    old: before.get(probe) ?? '',
-    now: after.get(probe),
-  });
-  const versions = changed.filter((probe) => bumped.includes(probe) || quotesRelease(probe));
-  const all = [
-    ...changed.filter((probe) => !versions.includes(probe)).map(changeOf),
-    ...(await changedMacros(base, head, [...before.keys()])),
-    ...changedTypes(base.api.typeFacts ?? [], head.api.typeFacts ?? []),
-  ];
+  const places = [...newTypes, ...probesOf(head.api), ...macroProbesOf(head.api)];
+  const listed = ({ kind, name, subject, value, ...old }: Valued): ChangedDeclaration => {
+    const { file, line } = places.find((each) => each.name === name) ?? old;
+    const reason = `${subject} is ${cut(value)} in BASE, and ${cut(values.get(subject) ?? 'gone')} in HEAD`;
+    return { kind: kind === 'enum' ? 'constant' : kind, name, reason, isBroken: false, file, line };
+  };
+  // One moved field moves all that follow it, so only the first change of each type is listed.
+  const firsts = firstOfEach(changed, ({ name }) => name);
   return {
-    // One moved field moves all that follow it, so only the first change of each type is listed.
-    declarations: firstOfEach(all, ({ name }) => name).map(listed),
-    versions: versions.map(changeOf).map(listed),
+    declarations: firsts.filter((each) => !isVersion(each)).map(listed),
+    versions: firsts.filter(isVersion).map(listed),
   };
 }
 
@@ -145,16 +128,10 @@ export async function changedDeclarations(
     });
   const headers = base.api.includes
     .filter((name) => !head.site.library.headers.some(({ spelling }) => spelling === name))
-    .map(
-      (name): ChangedDeclaration => ({
-        kind: 'header',
-        name,
-        reason: `the header ${name} is gone from HEAD`,
-        isBroken: true,
-        file: name,
-        line: 1,
-      }),
-    );
+    .map((name): ChangedDeclaration => {
+      const reason = `the header ${name} is gone from HEAD`;
+      return { kind: 'header', name, reason, isBroken: true, file: name, line: 1 };
+    });
   const { declarations, versions } = await changedValues(base, head);
   return { declarations: [...headers, ...functions, ...declarations], versions };
 }

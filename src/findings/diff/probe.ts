@@ -10,15 +10,21 @@ import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
 import { packageFile, readText } from '../../system/files.js';
 
-/** One thing to print. */
-export interface ValueProbe extends Place {
-  readonly kind: 'enum' | 'constant' | 'macro' | 'type';
+/** One thing that a header declares, of which programs depend on the value. */
+export interface Declared extends Place {
+  readonly kind: 'enum' | 'constant' | 'macro' | 'type' | 'layout';
   /** Of the constant or the type. */
   readonly name: string;
-  /** What is printed, in words. */
+  /** What has the value, in words. */
   readonly subject: string;
-  /** Statements on one line, so that a compiler's error names the probe. */
-  readonly code: string;
+}
+
+/** Its `code` prints the value. That is on one line, so that a compiler's error names the probe. */
+type ValueProbe = Declared & { readonly code: string };
+
+export interface BuiltApi {
+  readonly api: Api;
+  readonly site: TestSite;
 }
 
 const show = (expression: string): string => `HOLDFAST_SHOW((${expression}));`;
@@ -86,15 +92,14 @@ function programOf(api: Api, probes: readonly ValueProbe[], unexpanded: readonly
 }
 
 /**
- * What each probe prints. One that does not build, or prints nothing, has no entry.
+ * Each probe with what it prints. One that does not build, or prints nothing, is left out.
  * The macros in `unexpanded` stay as they are written.
  */
 export async function readProbes(
-  site: TestSite,
-  api: Api,
+  { site, api }: BuiltApi,
   wanted: readonly ValueProbe[],
   unexpanded: readonly string[] = [],
-): Promise<Map<ValueProbe, string>> {
+): Promise<(ValueProbe & { value: string })[]> {
   const [file, flags] = [`probes${extensionOf(api)}`, [...LENIENT, ...CLOCK, '-ferror-limit=0']];
   for (let probes = wanted; probes.length > 0; ) {
     const built = await buildProgram(site, file, { text: programOf(api, probes, unexpanded), flags });
@@ -102,10 +107,8 @@ export async function readProbes(
     if (result.kind === 'passed') {
       // The library may print as it is loaded.
       const lines = result.stdout.split('\n').slice(-probes.length - 1);
-      const values = probes.map(
-        (probe, index) => [probe, (lines[index] ?? '').trim().replaceAll(site.library.home, '')] as const,
-      );
-      return new Map(values.filter(([, value]) => value !== ''));
+      const values = lines.map((line) => line.trim().replaceAll(site.library.home, ''));
+      return probes.map((probe, index) => ({ ...probe, value: values[index] ?? '' })).filter(({ value }) => value);
     }
     const blamed = new Set([...built.output.matchAll(/^probes:(\d+):/gm)].map(([, line]) => Number(line) - 1));
     const rest = probes.filter((_, index) => !blamed.has(index));
@@ -116,5 +119,5 @@ export async function readProbes(
       );
     probes = rest;
   }
-  return new Map();
+  return [];
 }
