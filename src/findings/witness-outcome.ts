@@ -27,7 +27,7 @@ export type WitnessOutcome =
   | WitnessFailure
   | { readonly kind: 'passes' }
   /** A premise was false, such as that a call makes its object. It shows neither the fault nor a fix. */
-  | { readonly kind: 'skipped' }
+  | { readonly kind: 'does not apply' }
   | { readonly kind: 'does not build' };
 
 export const isFailure = (outcome: WitnessOutcome): outcome is WitnessFailure => 'reason' in outcome;
@@ -35,10 +35,7 @@ export const isFailure = (outcome: WitnessOutcome): outcome is WitnessFailure =>
 /** An outcome as `check` and its JSON call it. */
 export type WitnessStatus = 'passes' | 'fails' | 'does not apply' | 'does not build';
 
-export function statusOf(outcome: WitnessOutcome): WitnessStatus {
-  if (isFailure(outcome)) return 'fails';
-  return outcome.kind === 'skipped' ? 'does not apply' : outcome.kind;
-}
+export const statusOf = (outcome: WitnessOutcome): WitnessStatus => (isFailure(outcome) ? 'fails' : outcome.kind);
 
 /** The witness of a hang sets an alarm, and SIGALRM ends it. */
 const ENDED_BY_ALARM = 128 + 14;
@@ -62,7 +59,7 @@ function stackIn(report: string, { root, home }: LibraryPaths): SanitizerStack {
 
 export function outcomeOfRun(run: RunOutcome, library: LibraryPaths): WitnessOutcome {
   const { kind, exitCode, stdout, output } = run;
-  if (kind === 'passed') return { kind: stdout.includes(PASSED) ? 'passes' : 'skipped' };
+  if (kind === 'passed') return { kind: stdout.includes(PASSED) ? 'passes' : 'does not apply' };
   const reason = faultReason(run);
   if (kind === 'timeout' || exitCode === ENDED_BY_ALARM) return { kind: 'hang', reason };
   const [own = ''] = output.split(SANITIZER_REPORT);

@@ -5,7 +5,7 @@ import type { Place, TypeFact } from '../../program/api.js';
 import { commonPrefix, words } from '../../program/words.js';
 import { loadParser } from '../../source/syntax-tree.js';
 import { isRespelling } from './expansions.js';
-import { type BuiltApi, type Declared, macroProbesOf, probesOf, readProbes } from './probe.js';
+import { type BuiltApi, type HeaderItem, macroProbesOf, probesOf, readProbes } from './probe.js';
 
 /** Its place is in the newer version if that still has it, and else in the older. */
 interface ChangedDeclaration extends Place {
@@ -23,7 +23,7 @@ export interface ChangedDeclarations {
   readonly versions: readonly ChangedDeclaration[];
 }
 
-type Valued = Declared & { readonly value: string };
+type Valued = HeaderItem & { readonly value: string };
 
 const VERSION = /^(version|ver|vernum|revision|git)$/;
 const PART = /^(major|minor|patch|patchlevel|micro)$/;
@@ -34,7 +34,7 @@ const LONGEST_VALUE = 120;
 const wordsOf = (name: string): string[] => name.split(/::|\./).flatMap((part) => words(part));
 
 /** Whether a constant is the library's release number, as `FOO_VERSION_MINOR` is and `FOO_LOG_VERSION` is not. */
-function namesRelease({ api, site }: BuiltApi, all: readonly Declared[], { kind, name }: Declared): boolean {
+function namesRelease({ api, site }: BuiltApi, all: readonly HeaderItem[], { kind, name }: HeaderItem): boolean {
   const said = wordsOf(name);
   const [isVersion, isPart] = [said.some((word) => VERSION.test(word)), said.some((word) => PART.test(word))];
   const prefixes = [commonPrefix(api.functions.map((each) => each.name)), /^\w+::/.exec(name)?.[0]];

@@ -9,26 +9,32 @@ import { allSteps } from '../../program/sequence.js';
 import type { Aim } from '../../search/aim/aim.js';
 import { lighter, type Violation, type ViolationLog } from '../../search/oracles/violation-log.js';
 import type { SearchResult } from '../../search/result.js';
-import type { VersionPair } from '../../search/version-pair.js';
+import { VersionPair } from '../../search/version-pair.js';
+import type { Runner } from '../../exec/harness/runner.js';
+import type { WitnessSites } from '../run-witness.js';
 import { witnessTitle } from '../text.js';
 import { groupByCause } from './causes.js';
 import { neverGives } from './never-gives.js';
 import { brokenPromises } from './promises.js';
 import type { DifferenceFinding } from './result.js';
 import { shrinkDifferences, type ShrunkDifference } from './shrink.js';
-import { type VersionSites, witnessFor } from './witness.js';
+import { witnessFor } from './witness.js';
 import { wordsFor } from './wording.js';
 
-/** One version, under the older docs and contracts and under the newer. */
-export type VersionContexts = readonly [TriageContext, TriageContext];
+/** One side of a comparison. */
+export interface ComparedVersion {
+  /** Its name in messages, such as BASE. */
+  readonly role: string;
+  readonly sites: WitnessSites;
+  readonly runner: Runner;
+  /** Under the older docs and contracts, and under the newer. */
+  readonly contexts: readonly [TriageContext, TriageContext];
+}
 
-/** The witnesses pass against the first version of each pair, and fail against the second. */
+/** The witnesses pass against the first, and fail against the second. */
+type ComparedVersions = readonly [ComparedVersion, ComparedVersion];
+
 export interface DifferenceContext {
-  readonly versions: VersionPair;
-  readonly sites: VersionSites;
-  readonly contexts: readonly [VersionContexts, VersionContexts];
-  /** The two versions' names in messages, such as BASE and HEAD. */
-  readonly roles: readonly [string, string];
   /** `difference` for the review of a change, and `report` where the first version is the fix of a reported fault. */
   readonly purpose: 'difference' | 'report';
   /** It ran under the older version's docs and contracts. */
@@ -50,7 +56,8 @@ function violationsOf(violationLog: ViolationLog, ...kinds: Violation['kind'][])
 
 /** The first of the differences with one cause that has a witness. What it breaks is not yet known. */
 async function findingOf(
-  { versions: { spec }, sites, roles: [passing, failing], purpose }: DifferenceContext,
+  { searched: { spec }, purpose }: DifferenceContext,
+  [{ role: passing, sites: older }, { role: failing, sites: newer }]: ComparedVersions,
   cause: string | undefined,
   members: readonly ShrunkDifference[],
   file: string,
@@ -65,8 +72,8 @@ async function findingOf(
     const { subject, base, head } = wordsFor(spec, divergence);
     const verb = ending ? '' : 'is ';
     const family = familyOf(spec, 'difference', [cause ?? op]);
-    const witness = await witnessFor(spec, shrunk, sites, file, [
-      witnessTitle(family, sites.failing.sanitized.library.name, purpose),
+    const witness = await witnessFor(spec, shrunk, [older, newer], file, [
+      witnessTitle(family, newer.sanitized.library.name, purpose),
       `It passes against ${passing} and fails against ${failing}${ending && ending !== 'hang' ? ', when built with the sanitizers' : ''}.`,
     ]);
     if (!witness) continue;
@@ -74,7 +81,7 @@ async function findingOf(
       ...witness,
       ...{ id: idOf(family), kind: 'difference', family, key: family, base, head, cause, ending, shrunk, also: [] },
       functions: [op],
-      calls: allSteps(sequence).map((step) => step.op),
+      steps: allSteps(sequence),
       reason: `${subject} ${verb}${base} in ${passing}, and ${head} in ${failing}`,
       expected: `${subject} ${verb}${base}, as in ${passing}`,
       why: cause ? `The likeliest cause is the change to ${cause}.` : 'No changed function was seen to cause it.',
@@ -88,24 +95,27 @@ async function findingOf(
 
 export async function findDifferences(
   context: DifferenceContext,
+  [older, newer]: ComparedVersions,
   kind: 'difference' | 'mending',
 ): Promise<DifferenceFinding[]> {
-  const { versions, searched, aim, targets, sites, contexts } = context;
-  const [{ violationLog }, [older, newer], { machine, library }] = [searched, contexts, sites.passing];
+  const { searched, aim, targets } = context;
+  const [{ spec, violationLog }, { machine, library }] = [searched, newer.sites.sanitized];
+  const versions = new VersionPair(spec, older.runner, newer.runner);
   const badEndings = kind === 'difference' ? violationsOf(violationLog, 'crash', 'hang', 'leak') : [];
   const violations = [...violationsOf(violationLog, kind), ...badEndings.filter(({ isRegular }) => isRegular)];
+  const differences = await shrinkDifferences(versions, [older.contexts[0], newer.contexts[0]], violations);
   const found = await pMap(
-    groupByCause(await shrinkDifferences(versions, [older[0], newer[0]], violations), aim, violationLog, targets),
+    groupByCause(differences, aim, violationLog, targets),
     async ([cause, members], index) => {
       const name = typeof cause === 'string' ? undefined : cause.routine.names[0];
-      return (await findingOf(context, name, members, `${kind}_${index}${extensionOf(library)}`)) ?? [];
+      return (await findingOf(context, [older, newer], name, members, `${kind}_${index}${extensionOf(library)}`)) ?? [];
     },
     { concurrency: machine.jobs },
   );
   const findings: DifferenceFinding[] = [];
   for (const { shrunk, ...finding } of firstOfEach(found.flat(), ({ id }) => id)) {
-    const base = await brokenPromises(older, violationLog, shrunk.sequence.steps);
-    const head = await brokenPromises(newer, violationLog, shrunk.sequence.steps);
+    const base = await brokenPromises(older.contexts, violationLog, shrunk.sequence.steps);
+    const head = await brokenPromises(newer.contexts, violationLog, shrunk.sequence.steps);
     const brokenKeys = [...head.keys()].filter((key) => !base.has(key));
     const isBroken =
       !shrunk.doubt &&

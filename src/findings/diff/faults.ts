@@ -33,7 +33,7 @@ function triageNewer(
   chosen: Partial<TriageRequest>,
 ): Promise<Triaged> {
   const known = new Set([...retiredIds(verdicts), ...knownIds(verdicts)]);
-  const request = { ...searched, ...chosen, sites: sites.failing, known, retired: new Set<string>() };
+  const request = { ...searched, ...chosen, sites: sites.head, known, retired: new Set<string>() };
   return triage(context, { ...request, purpose: 'new fault' });
 }
 
@@ -42,7 +42,7 @@ async function newFaults(findings: readonly Finding[], older: TestSite): Promise
   const file = `fault${extensionOf(older.library)}`;
   const faults: DifferenceFinding[] = [];
   for (const finding of findings) {
-    const { kind, family, source, functions, expected, happened, doubt, steps = [] } = finding;
+    const { kind, family, source, functions, expected, happened, doubt } = finding;
     const outcome = await runWitness(older, { file, source });
     if (isFailure(outcome)) continue;
     const id = `new-${idOf(family)}`;
@@ -52,7 +52,6 @@ async function newFaults(findings: readonly Finding[], older: TestSite): Promise
       ...{ id, ending, cause: functions[0], alsoIn: [], remark: doubt, isBroken: doubt === undefined },
       base: outcome.kind === 'does not build' ? 'no such call' : 'no fault',
       head: happened,
-      calls: steps.map(({ op }) => op),
       breaks: { base: [], head: ending ? [] : [expected] },
     });
   }
@@ -77,7 +76,7 @@ export async function otherBrokenPromises(
   if (violations.every(isReported)) return [];
   const { findings } = await triageNewer(newer, search, { violations, listing: { least: LEAST.finding, most: 0 } });
   const others = findings.filter((each) => ![each, ...each.also].some(isReported));
-  return newFaults(others, search.sites.passing);
+  return newFaults(others, search.sites.base.sanitized);
 }
 
 /** `untried` are the new functions that never returned, and of which every crash may be the caller's doing. */
@@ -113,7 +112,7 @@ export async function triageNewFunctions(
     const { crash, clean, leak } = endings.get(name) ?? {};
     return Boolean(crash) && !clean && !leak;
   };
-  const faults = await newFaults([...triaged.findings, ...triaged.doubtful], sites.passing);
+  const faults = await newFaults([...triaged.findings, ...triaged.doubtful], sites.base.sanitized);
   const explained = new Set([...excused, ...triaged.brokenRules].map(({ key }) => key));
   return {
     faults: faults.map((each) => ({ ...each, isBroken: each.isBroken || neverReturned(each.cause) })),

@@ -11,7 +11,7 @@ import { JobError } from '../../system/errors.js';
 import { packageFile, readText } from '../../system/files.js';
 
 /** One thing that a header declares, of which programs depend on the value. */
-export interface Declared extends Place {
+export interface HeaderItem extends Place {
   readonly kind: 'enum' | 'constant' | 'macro' | 'type' | 'layout';
   /** Of the constant or the type. */
   readonly name: string;
@@ -20,7 +20,7 @@ export interface Declared extends Place {
 }
 
 /** Its `code` prints the value. That is on one line, so that a compiler's error names the probe. */
-type ValueProbe = Declared & { readonly code: string };
+type ValueProbe = HeaderItem & { readonly code: string };
 
 export interface BuiltApi {
   readonly api: Api;

@@ -74,10 +74,8 @@ export async function brokenPromises(
  * breaks one badly enough would excuse itself. Each such relation gets the tally that it has in the older version,
  * which `context` runs.
  */
-export async function withOlderTallies(
-  context: TriageContext,
-  { violationLog, corpus }: SearchResult,
-): Promise<ViolationLog> {
+export async function withOlderTallies(context: TriageContext, searched: SearchResult): Promise<SearchResult> {
+  const { violationLog, corpus } = searched;
   const [amended, older] = [new ViolationLog(), new OutcomeChecker(context.oracles)];
   amended.merge(violationLog.entries());
   for (const rule of context.oracles.rules) {
@@ -96,5 +94,5 @@ export async function withOlderTallies(
     // One that the older version breaks too stays unconfirmed.
     if (older.violationLog.tally(rule.key).broken === 0) Object.assign(tally, older.violationLog.tally(rule.key));
   }
-  return amended;
+  return { ...searched, violationLog: amended };
 }

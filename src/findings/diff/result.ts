@@ -22,8 +22,6 @@ export interface DifferenceFinding extends Finding {
   readonly brokenKeys?: readonly string[];
   /** Other functions whose results differ for the same cause. */
   readonly alsoIn: readonly string[];
-  /** The operations that the witness performs. */
-  readonly calls: readonly string[];
   /** Why a maintainer might object to the witness's calls. */
   readonly remark: string | undefined;
 }

@@ -4,14 +4,15 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import type { RuleChoices } from '../../relations/rules.js';
 import { type Runner, withRunner } from '../../exec/harness/runner.js';
 import { OracleSet } from '../../search/oracles/oracle-set.js';
-import { VersionPair } from '../../search/version-pair.js';
 import { type NewerSearch, otherBrokenPromises } from './faults.js';
-import { type DifferenceContext, findDifferences, type VersionContexts } from './differences.js';
+import { type ComparedVersion, type DifferenceContext, findDifferences } from './differences.js';
 import type { HarnessPair } from './pair.js';
 import { withOlderTallies, withPromisesOf } from './promises.js';
 import type { VersionComparison } from './result.js';
 
-interface DifferenceTriage extends Omit<DifferenceContext, 'versions' | 'contexts'>, NewerSearch {
+export interface DifferenceTriage extends DifferenceContext, NewerSearch {
+  /** The names of the older version and the newer in messages, such as BASE and HEAD. */
+  readonly roles: readonly [string, string];
   readonly pair: HarnessPair;
   readonly choices: RuleChoices;
   /** What the newer version promises counts too. What it leaves out or forbids does not. */
@@ -24,40 +25,27 @@ interface DifferenceTriage extends Omit<DifferenceContext, 'versions' | 'context
 
 export type TriagedDifferences = Pick<VersionComparison, 'differences' | 'mended'>;
 
-/** The same with the two versions exchanged. The aim's regions are edges of the newer one, so they are left out. */
-function reversed(context: DifferenceContext): DifferenceContext {
-  const { versions, sites, contexts, roles, aim } = context;
-  return {
-    ...context,
-    versions: versions.reversed,
-    sites: { passing: sites.failing.sanitized, failing: { sanitized: sites.passing, optimized: sites.passing } },
-    contexts: [contexts[1], contexts[0]],
-    roles: [roles[1], roles[0]],
-    aim: { ...aim, regions: new Uint16Array() },
-  };
-}
-
 export function findAllDifferences(input: DifferenceTriage): Promise<TriagedDifferences> {
-  const { pair, choices, newSpec, effort, purpose, withMended } = input;
+  const { pair, roles, sites, aim, choices, newSpec, effort, purpose, withMended } = input;
   const { spec } = input.searched;
   const oldOracles = new OracleSet(spec, choices);
   const newOracles = new OracleSet(withPromisesOf(spec, newSpec), choices);
-  const contextsOn = (runner: Runner): VersionContexts => [
-    openTriageContext(oldOracles, runner, effort),
-    openTriageContext(newOracles, runner, effort),
-  ];
+  const opened = (runner: Runner): Pick<ComparedVersion, 'runner' | 'contexts'> => ({
+    runner,
+    contexts: [openTriageContext(oldOracles, runner, effort), openTriageContext(newOracles, runner, effort)],
+  });
   return withRunner(pair.base, (base) =>
     withRunner(pair.head, async (head) => {
-      const [older, newer] = [contextsOn(base), contextsOn(head)];
-      const searched = { ...input.searched, violationLog: await withOlderTallies(older[0], input.searched) };
-      const versions = new VersionPair(spec, base, head);
-      const context = { ...input, searched, versions, contexts: [older, newer] as const };
-      const differences = await findDifferences(context, 'difference');
-      const broken = purpose === 'report' ? [] : await otherBrokenPromises(older[0], newer[0], context, differences);
-      return {
-        differences: [...differences, ...broken],
-        mended: withMended ? await findDifferences(reversed(context), 'mending') : [],
-      };
+      const older = { ...opened(base), role: roles[0], sites: sites.base };
+      const newer = { ...opened(head), role: roles[1], sites: sites.head };
+      const [[before], [after]] = [older.contexts, newer.contexts];
+      const context = { ...input, searched: await withOlderTallies(before, input.searched) };
+      const differences = await findDifferences(context, [older, newer], 'difference');
+      const broken = purpose === 'report' ? [] : await otherBrokenPromises(before, after, context, differences);
+      // The aim's regions are edges of the newer version.
+      const unaimed = { ...context, aim: { ...aim, regions: new Uint16Array() } };
+      const mended = withMended ? await findDifferences(unaimed, [newer, older], 'mending') : [];
+      return { differences: [...differences, ...broken], mended };
     }),
   );
 }

@@ -40,15 +40,15 @@ async function oldFaults({ spec, violationLog }: SearchResult, harness: Harness,
 export async function sharedWithBase(
   searched: SearchResult,
   harness: Harness,
-  { passing: base, failing }: VersionSites,
+  { base, head }: VersionSites,
   changed: readonly AimTarget[],
   differences: readonly DifferenceFinding[],
 ): Promise<DifferenceFinding[]> {
   const crashes = differences.filter(({ ending }) => ending === 'crash' || ending === 'leak' || ending === 'misuse');
-  const faults = crashes.length > 0 ? await oldFaults(searched, harness, base) : [];
+  const faults = crashes.length > 0 ? await oldFaults(searched, harness, base.sanitized) : [];
   const shared: DifferenceFinding[] = [];
   for (const each of crashes) {
-    const place = await placeOfFault(failing.sanitized, each.source);
+    const place = await placeOfFault(head.sanitized, each.source);
     // A report may name no function of the library, and then the call that crashed is all that is known.
     const blamed = place || (each.kind === 'crash' ? each.functions[0] : undefined);
     const isChanged = !blamed || changed.some(({ routine }) => routine.names.includes(writtenName(blamed)));

@@ -7,14 +7,10 @@ import type { ApiSpec } from '../../program/api-spec.js';
 import { resultOf } from '../../program/observation.js';
 import { allSteps } from '../../program/sequence.js';
 import type { Pinned, SequenceTest } from '../../program/test-case.js';
-import type { TestSite } from '../../exec/programs/site.js';
 import type { ShrunkDifference } from './shrink.js';
 
-/** The builds of two versions that witnesses are run against. Each version has a folder of its own. */
-export interface VersionSites {
-  readonly passing: TestSite;
-  readonly failing: WitnessSites;
-}
+/** The builds of the two versions. Each version has a folder of its own. */
+export type VersionSites = Readonly<Record<'base' | 'head', WitnessSites>>;
 
 function testOf({ sequence, divergence, base }: ShrunkDifference): SequenceTest {
   // A call that throws in the older version would end the program, unless the throw is expected.
@@ -34,7 +30,7 @@ function testOf({ sequence, divergence, base }: ShrunkDifference): SequenceTest 
 export async function witnessFor(
   spec: ApiSpec,
   difference: ShrunkDifference,
-  { passing, failing }: VersionSites,
+  [passing, failing]: readonly [WitnessSites, WitnessSites],
   file: string,
   heading: readonly string[],
 ): Promise<{ source: string; needsSanitizers: boolean; report?: string } | undefined> {
@@ -43,7 +39,7 @@ export async function witnessFor(
   const isAbrupt = difference.base.ending === 'leak';
   const source = printWitness(spec, failing.sanitized.library, testOf(difference), heading, seconds, isAbrupt);
   const expected = isBadEnding(ending) ? ending : ending === 'misuse' ? 'crash' : 'any';
-  const passed = await repeatWitness(passing, { file, source }, (outcome) => outcome.kind === 'passes');
+  const passed = await repeatWitness(passing.sanitized, { file, source }, (outcome) => outcome.kind === 'passes');
   const shown = passed && (await reproduce(failing, { file, source }, expected));
   const report = expected === 'crash' || expected === 'leak' ? shown?.failure.reason : undefined;
   return shown && { source, needsSanitizers: shown.needsSanitizers, report };

@@ -1,6 +1,6 @@
 // The stages that compare two versions of a library, which `diff` and `witness --fixed` share.
 import type { Library } from '../../build/library.js';
-import { findAllDifferences, type TriagedDifferences } from '../../findings/diff/triage.js';
+import { type DifferenceTriage, findAllDifferences, type TriagedDifferences } from '../../findings/diff/triage.js';
 import type { VersionSites } from '../../findings/diff/witness.js';
 import type { Aim } from '../../search/aim/aim.js';
 import { type AimTarget, changesIn } from '../../search/aim/changes.js';
@@ -11,7 +11,6 @@ import { hintsWith, type Lead, specWith } from '../../search/aim/lead.js';
 import { aimAt } from '../../search/aim/steer.js';
 import { withValuesFor } from '../../search/aim/values.js';
 import { changedDeclarations, type ChangedDeclarations } from '../../findings/diff/declarations.js';
-import type { DifferenceContext } from '../../findings/diff/differences.js';
 import { type HarnessPair, pairOf } from '../../findings/diff/pair.js';
 import { plural } from '../../program/words.js';
 import { placesOfEdges } from '../../exec/harness/edges.js';
@@ -44,7 +43,7 @@ export function areSame(base: Subject, head: Subject, progress: Progress): boole
 export const changesSince = (base: Library, map: CodeMap): ReturnType<typeof changesIn> =>
   changesIn(map, codeFiles(base, counterparts(base, [...map.texts.keys()])));
 
-interface VersionsToPair extends Pick<DifferenceContext, 'roles' | 'purpose'> {
+interface VersionsToPair extends Pick<DifferenceTriage, 'roles' | 'purpose'> {
   /** A witness passes against `base` and fails against `head`. */
   readonly base: Subject;
   readonly head: Subject;
@@ -77,14 +76,14 @@ export const pairVersions = stage(
     progress.note(`${plural(changes.targets.length, 'function')} changed`);
     const declared = new Set(head.spec.api.functions.map(({ name }) => name));
     const entries = changes.targets.map(({ routine }) => map.entriesTo([routine]).filter((name) => declared.has(name)));
-    const passing = await siteFor(base, 'sanitized', await freshFolder(scratch, 'base-'));
+    const older = await siteFor(base, 'sanitized', await freshFolder(scratch, 'base-'));
     const folder = await freshFolder(scratch, 'head-');
-    // The build for coverage has no sanitizers, so it also tells whether a witness needs them.
-    const failing = {
-      sanitized: await siteFor(head, 'sanitized', folder),
-      optimized: await siteFor(head, 'measured', folder),
+    const sites = {
+      // Few witnesses fail against the older version, so it is built only once.
+      base: { sanitized: older, optimized: older },
+      // The build for coverage has no sanitizers, so it also tells whether a witness needs them.
+      head: { sanitized: await siteFor(head, 'sanitized', folder), optimized: await siteFor(head, 'measured', folder) },
     };
-    const sites = { passing, failing };
     const seeds = loadCorpus(out, head.library, common.spec.constants, progress);
     return { base, head, map, roles, purpose, pair, common, changes, entries, sites, seeds };
   },
@@ -95,8 +94,8 @@ export const compareHeaders = stage(
   'analyze',
   async ({ base, head, pair, sites }: PairedVersions): Promise<ApiChanges & ChangedDeclarations> => {
     const [older, newer] = [
-      { api: base.spec.api, site: sites.passing },
-      { api: head.spec.api, site: sites.failing.sanitized },
+      { api: base.spec.api, site: sites.base.sanitized },
+      { api: head.spec.api, site: sites.head.sanitized },
     ];
     const changes = apiChanges(older.api, newer.api, pair.gone);
     return { ...changes, ...(await changedDeclarations(older, newer, pair.gone, changes)) };

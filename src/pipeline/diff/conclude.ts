@@ -38,7 +38,7 @@ export const concludeComparison = stage('verify', async (parts: ComparisonParts)
     targets,
     findings,
     harness: pair.head,
-    site: sites.failing.optimized,
+    site: sites.head.optimized,
   });
   const all = firstOfEach([...differences, ...(added?.faults ?? [])], ({ id }) => id);
   const withheld = parts.isPublic ? await sharedWithBase(searched, pair.base, sites, changes.targets, all) : [];

@@ -68,7 +68,7 @@ export const searchNewFunctions = stage(
       targets,
       findings: faults,
       harness: head.harness,
-      site: sites.failing.optimized,
+      site: sites.head.optimized,
     });
     return { faults, untried, coverage, budget, run: searched.run };
   },

@@ -1,5 +1,4 @@
 // Reads a user's report: the code that it leads to, and how well a finding fits it.
-import type { DifferenceFinding } from '../../findings/diff/result.js';
 import { cluesIn, type ReportClues } from '../../search/aim/clues.js';
 import type { CodeMap } from '../../search/aim/code-map.js';
 import { type Lead, leadOf, targetsAt } from '../../search/aim/lead.js';
@@ -41,10 +40,10 @@ type ReportAim = Pick<ReadReport, 'at' | 'clues' | 'lead'>;
 export const isVague = ({ at, clues }: ReportAim): boolean => at === undefined && clues.named.length === 0;
 
 /** Above 0 if it is about a function that the report leads to. */
-function relevance({ functions: wanted }: Lead, finding: Finding | DifferenceFinding): number {
+function relevance({ functions: wanted }: Lead, finding: Finding): number {
   const about = [finding, ...finding.also].flatMap(({ functions }) => functions);
   // A difference shows in whichever call observes the object afterwards, so the witness's other calls count too.
-  const called = 'calls' in finding ? finding.calls.map(ownName) : [];
+  const called = finding.kind === 'difference' ? (finding.steps ?? []).map(({ op }) => ownName(op)) : [];
   const worth = (name: string): number => (about.includes(name) ? 2 : Number(called.includes(ownName(name))));
   return wanted.reduce((sum, name, index) => sum + worth(name) / (1 + index / 4), 0);
 }

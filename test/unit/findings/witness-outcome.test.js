@@ -24,7 +24,7 @@ const ending = (exitCode, output, timedOut = false) =>
 
 test.each([
   ['gets to its end', ending(0, PASSED), { kind: 'passes' }, 'passes'],
-  ['leaves at a false premise', ending(0, ''), { kind: 'skipped' }, 'does not apply'],
+  ['leaves at a false premise', ending(0, ''), { kind: 'does not apply' }, 'does not apply'],
   ['is ended by its alarm', ending(142, ''), { kind: 'hang' }, 'fails'],
   ['runs out of time', ending(undefined, '', true), { kind: 'hang' }, 'fails'],
   ['leaks at its end', ending(1, `${PASSED}\n${LEAK}`), { kind: 'leak', ranToEnd: true }, 'fails'],
