@@ -121,6 +121,5 @@ export const WEIGHTS = {
   // What the command knows: the place that a report names, or that `unit` tests code inside a project.
   'reported-crash': 10,
   'reported-line': 0.3,
-  'reported-elsewhere': -5,
   'inside-project': -4.5,
 } as const;

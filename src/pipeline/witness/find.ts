@@ -68,17 +68,11 @@ const triageForReport = stage(
       known: new Set(stillKnown(subject, input.out)),
     };
     const [aim, spans] = [aimAt(map, lead.given), lead.given.map(({ routine }) => routine)];
-    const isAboutNull = clues.isCrash && clues.speaksOfNull;
-    const oracles = new OracleSet(
-      isAboutNull ? withNulls(searched.spec, aim.favourites) : searched.spec,
-      subject.choices,
-    );
+    const oracles = new OracleSet(searched.spec, subject.choices);
     return withRunner(subject.harness, async (runner) => {
       const context = openTriageContext(oracles, runner, interrupted ? EFFORT.hurried : EFFORT.usual);
-      if (spans.length > 0) {
-        const nullsIn = isAboutNull ? searched.corpus : undefined;
-        return { findings: await triageAt(context, request, { aim, spans, nullsIn, isCrash: clues.isCrash }) };
-      }
+      if (spans.length > 0)
+        return { findings: await triageAt(context, request, { aim, spans, isCrash: clues.isCrash }) };
       const { findings, known, doubtful } = await triage(context, request);
       return { findings: [...findings, ...known, ...doubtful], known };
     });
@@ -90,6 +84,9 @@ export async function findByPromises(input: WitnessSearchInput): Promise<Witness
   const { subject, map, clues, lead, out, progress } = input;
   const sites = await buildSites(input);
   const signal = input.onSearch?.();
+  // A search passes a null only where one is allowed.
+  const isAboutNull = clues.isCrash && clues.speaksOfNull && lead.given.length > 0;
+  const spec = isAboutNull ? withNulls(subject.spec, aimAt(map, lead.given).favourites) : subject.spec;
   const searched = await searchAimed({
     ...input,
     identity: [input.report, input.at],
@@ -100,7 +97,7 @@ export async function findByPromises(input: WitnessSearchInput): Promise<Witness
       seeds: loadCorpus(out, subject.library, subject.spec.constants, progress),
       onProgress: ({ run }) => progress.status(`Searching: ${plural(run, 'sequence')}`),
     },
-    perform: (plan) => search(specWith(withValuesFor(subject.spec, map, lead.targets), clues), plan),
+    perform: (plan) => search(specWith(withValuesFor(spec, map, lead.targets), clues), plan),
   });
   const interrupted = signal?.aborted ?? false;
   return { searched, interrupted, ...(await triageForReport({ ...input, sites, searched, interrupted })) };
