@@ -6,6 +6,7 @@ import { type Expression, printExpression } from '../program/expression.js';
 import { RESULT } from '../program/sequence.js';
 
 export type ClaimSource = Pick<Evidence, 'source' | 'detail'>;
+export const DECLARED: ClaimSource = { source: 'type', detail: 'an attribute says so' };
 type Signature = Pick<Callable, 'params'>;
 
 export const subjectAt = (params: readonly Param[], position: number): string =>
@@ -79,7 +80,10 @@ export function conditionText({ params }: Signature, condition: Expression): str
 
 export function requiring(signature: Signature, contract: Contract, condition: Expression, why: ClaimSource): Contract {
   const topic = conditionText(signature, condition);
-  const requires = [...contract.requires, condition];
+  const isKnown = contract.requires.some((each) => conditionText(signature, each) === topic);
+  // What was read or guessed first keeps its evidence, unless the docs or the user say the same.
+  if (isKnown && why.source !== 'docs' && why.source !== 'user') return contract;
+  const requires = isKnown ? contract.requires : [...contract.requires, condition];
   return noted(contract, { subject: 'call', topic, claim: `requires ${topic}`, ...why }, { requires });
 }
 

@@ -4,7 +4,7 @@ import { ownName } from '../program/cpp-name.js';
 import { binary, call, type Expression, literal, param } from '../program/expression.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { named, namedOnly } from '../program/lexicon.js';
-import { conditionText, requiring } from './claims.js';
+import { requiring } from './claims.js';
 import { saying } from './docs/phrases.js';
 import { measureOf, subjectType } from './measures.js';
 
@@ -16,7 +16,7 @@ function sizeOf(spec: ApiSpec, callable: Callable): Expression | undefined {
 
 /** A C++ container checks neither a subscript, nor that it has an item for `front` or `pop_back`. */
 function withinContainer(spec: ApiSpec, callable: Callable): Expression[] {
-  const { name, params, operation, contract } = callable;
+  const { name, params, operation } = callable;
   const size = operation.form === 'method' ? sizeOf(spec, callable) : undefined;
   if (!size) return [];
   const places = params.flatMap(({ place }, index) => (place ? [{ place, index }] : []));
@@ -26,9 +26,9 @@ function withinContainer(spec: ApiSpec, callable: Callable): Expression[] {
       return binary(param(index), place === 'element' ? '<' : '<=', next ? param(next.index) : size);
     });
   if (saying([callable], 'handles')) return [];
-  const role = contract.roles[1];
-  if (ownName(name) === 'subscript' && role?.kind === 'number' && !named('key', params[1]?.name ?? ''))
-    return params[1]?.type.kind === 'int' && !params[1].type.group ? [binary(param(1), '<', size)] : [];
+  const { name: key = '', type } = params[1] ?? {};
+  if (ownName(name) === 'subscript' && type?.kind === 'int' && !type.group && !named('key', key))
+    return [binary(param(1), '<', size)];
   const isEnd =
     namedOnly('ends', ownName(name)) ||
     /\$0\.(begin|back)\(\)/.test(operation.kind === 'helper' ? (operation.pattern ?? '') : '');
@@ -50,10 +50,10 @@ function orderedBounds(callable: Callable): Expression[] {
 
 /** Call this after the docs are read, since they may say that a function checks. */
 export function withConventions(spec: ApiSpec): ApiSpec {
-  return spec.map((callable) => {
-    const known = callable.contract.requires.map((condition) => conditionText(callable, condition));
-    return [...withinContainer(spec, callable), ...orderedBounds(callable)]
-      .filter((condition) => !known.includes(conditionText(callable, condition)))
-      .reduce((contract, condition) => requiring(callable, contract, condition, { source: 'name' }), callable.contract);
-  });
+  return spec.map((callable) =>
+    [...withinContainer(spec, callable), ...orderedBounds(callable)].reduce(
+      (contract, condition) => requiring(callable, contract, condition, { source: 'name' }),
+      callable.contract,
+    ),
+  );
 }

@@ -1,8 +1,12 @@
 // Which fields of a public struct a test may read and write.
-import { type ApiField, type ApiRecord, isCallback, pointee } from '../program/api.js';
-import { type Contract, noted, type Role } from '../program/contract.js';
+import { type ApiField, type ApiRecord, isCallback, isText, pointee } from '../program/api.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
-import { constructorName, isSmallValue } from '../program/operation.js';
+import { onlyDoes } from '../program/code-facts.js';
+import type { Contract, Role } from '../program/contract.js';
+import { anyOf, binary, call, param } from '../program/expression.js';
+import { named } from '../program/lexicon.js';
+import { constructorName, isSmallValue, readerName } from '../program/operation.js';
+import { parametersOfType } from './object-types.js';
 import type { Usage } from './usage.js';
 
 function isPrivate(record: ApiRecord, { name, doc, section }: ApiField): boolean {
@@ -12,46 +16,39 @@ function isPrivate(record: ApiRecord, { name, doc, section }: ApiField): boolean
   );
 }
 
-const takes = ({ contract }: Callable, type: string): boolean =>
-  contract.roles.some((role) => role.kind === 'object' && role.type === type);
-
-/** In a struct that the library manages, a field is private if the project's callers use the struct and never that field. */
-function readRule(spec: ApiSpec, usage: Usage, record: ApiRecord, field: ApiField, contract: Contract): Contract {
-  const isKept =
-    spec.initialised.has(record.name) || spec.find(constructorName(record.name))?.contract.unusable !== undefined;
-  const isShown = spec.callables.some((callable) => usage.calls.has(callable.name) && takes(callable, record.name));
-  return isPrivate(record, field) || (isKept && isShown && !usage.touched.has(field.name))
-    ? { ...contract, unusable: 'the field is private' }
-    : contract;
+/** Why no test sets these fields. In a struct that a function initialises, it sets only the buffers of a stream. */
+function whyNotSet(spec: ApiSpec, record: ApiRecord, fields: readonly ApiField[]): string | undefined {
+  if (fields.length === 0 || fields.some((each) => isPrivate(record, each))) return 'the field is private';
+  const uses = parametersOfType(spec.api, record.name);
+  const isOnlyOutput = uses.length > 0 && uses.every(({ facts }) => onlyDoes('writes', facts));
+  const isStream =
+    fields.length > 1 && fields.some(({ name, type }) => pointee(type) && !isCallback(type) && named('streamed', name));
+  return isOnlyOutput || (spec.initialised.has(record.name) && !isStream)
+    ? "the field is the library's to set"
+    : undefined;
 }
 
-/** In a struct that a function initialises, a test sets only the buffers that the project's callers set. */
-function writeRule(spec: ApiSpec, usage: Usage, record: ApiRecord, { params, contract }: Callable): Contract {
-  const fields = (record.fields ?? []).filter(({ name }) => params.slice(1).some((param) => param.name === name));
-  const [field] = fields;
-  if (!field || fields.some((each) => isPrivate(record, each)))
+/** Which fields may be written and read. A union's member is read only while it is live. */
+export function withFieldRules(spec: ApiSpec, usage: Usage, { operation, params, contract }: Callable): Contract {
+  if ((operation.kind !== 'read' && operation.kind !== 'write') || contract.unusable) return contract;
+  const { record } = operation;
+  const fieldsNamed = (names: readonly string[]): ApiField[] =>
+    record.fields?.filter(({ name }) => names.includes(name)) ?? [];
+  if (operation.kind === 'write')
+    return { ...contract, unusable: whyNotSet(spec, record, fieldsNamed(params.slice(1).map(({ name }) => name))) };
+  // In a struct that the library manages, a field is private if the project's callers use the struct and never that field.
+  const isKept = spec.initialised.has(record.name) || spec.find(constructorName(record.name))?.contract.unusable;
+  const isShown = parametersOfType(spec.api, record.name).some(({ name }) => usage.calls.has(name));
+  if (isPrivate(record, operation.field) || (isKept && isShown && !usage.touched.has(operation.field.name)))
     return { ...contract, unusable: 'the field is private' };
-  if (!spec.initialised.has(record.name)) return contract;
-  const buffer =
-    fields.length > 1 ? fields.find(({ type }) => type.kind === 'pointer' && !isCallback(type)) : undefined;
-  const place = buffer && usage.assigned.get(buffer.name);
-  if (!buffer || (place === undefined && !/(^|_)(in|out)(put)?($|_)/.test(buffer.name)))
-    return { ...contract, unusable: "the field is the library's to set" };
-  return noted(contract, {
-    subject: buffer.name,
-    topic: 'write',
-    claim: 'is set by the caller',
-    ...(place ? { source: 'tests', detail: place } : { source: 'name' }),
-  });
-}
-
-/** Which fields may be read and written. */
-export function withFieldRules(spec: ApiSpec, usage: Usage, callable: Callable): Contract {
-  const { operation, contract } = callable;
-  if (operation.kind === 'read') return readRule(spec, usage, operation.record, operation.field, contract);
-  return operation.kind === 'write' && !contract.unusable
-    ? writeRule(spec, usage, operation.record, callable)
-    : contract;
+  const { live, type } = record.unionMembers?.find(({ name }) => name === operation.field.name) ?? {};
+  if (!live || !type) return contract;
+  // A tag that the test has set would make a pointer of another member's bytes.
+  if (isText(type) && !whyNotSet(spec, record, fieldsNamed([live.tag])))
+    return { ...contract, unusable: 'the member may not be the live one' };
+  const tag = call(readerName(record.name, live.tag), param(0));
+  const tests = live.values.map((value) => binary(tag, '==', { kind: 'number', ...value }));
+  return { ...contract, requires: [anyOf(...tests)] };
 }
 
 /**

@@ -1,19 +1,18 @@
 // The first guess at each function's contract, before any experiment.
-import { type Api, type ApiFunction, isNumber, isText, pointee } from '../program/api.js';
+import { type Api, type ApiFunction, type CType, isNumber, isText, pointee } from '../program/api.js';
 import type { Contract, Role, Yield } from '../program/contract.js';
 import { type Callable, ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { deleterName, factsOf, type Operation, operationsOf } from '../program/operation.js';
 import { RESULT } from '../program/sequence.js';
-import { type ClaimSource, roleClaim, subjectAt, withYield } from './claims.js';
-import { assignFamilies, destructorCandidates } from './destructors.js';
+import { roleClaim, subjectAt, withYield } from './claims.js';
+import { destructorCandidates, withFamilies } from './destructors.js';
 import { withFieldRules, withFilledValues } from './fields.js';
-import { guessRolesWithCode, withAssertions, withOutStructs } from './from-code.js';
+import { withAssertions } from './from-code.js';
 import * as names from './names.js';
-import { docSentences, type GuessInputs, guessResultNames, quoted } from './numbers.js';
+import { type GuessInputs, guessResultNames } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
-import type { RoleGuesses } from './roles.js';
-import { withSharedBitFields } from './siblings.js';
+import { guessRoles, type RoleGuesses } from './roles.js';
 import type { Usage } from './usage.js';
 
 function whyUnusable({ types, api }: GuessInputs, operation: Operation, guesses: RoleGuesses): string | undefined {
@@ -21,8 +20,7 @@ function whyUnusable({ types, api }: GuessInputs, operation: Operation, guesses:
   const odd = operation.params[roles.indexOf(undefined)];
   if (odd) return `no value can be made for its parameter ${odd.name} (${odd.type.spelling})`;
   if (operation.kind === 'construct' || operation.kind === 'write')
-    return types.isConstructible(operation.record.name) ? undefined : 'the library allocates this struct';
-
+    return types.constructible.has(operation.record.name) ? undefined : 'the library allocates this struct';
   if (operation.kind !== 'call') return undefined;
   const { deprecated, variadic, name, selector, isFormatted } = operation.source;
   const isForeign = (role: Role | undefined, index: number): boolean => {
@@ -45,40 +43,26 @@ function whyUnusable({ types, api }: GuessInputs, operation: Operation, guesses:
 
 function guessYields({ types }: GuessInputs, operation: Operation, roles: readonly Role[]): Yield[] {
   const { name, result, params } = operation;
-  if (operation.kind === 'read') return [];
-  const given = [
-    [RESULT, result] as const,
-    ...params.flatMap(({ type }, index) =>
-      roles[index]?.kind === 'cell' && type.kind === 'pointer' ? [[index, type.to] as const] : [],
-    ),
-  ];
-  const made = given.flatMap(([position, type]): Yield[] => {
-    const key = types.keyOfGiven(type, name);
-    const isFresh = factsOf(operation)?.allocates ?? names.creates(ownName(name));
-    const isOwned = type.kind === 'record' || (isFresh && position === RESULT);
-    const passing = type.cpp?.passing;
-    if (passing === 'string' || passing === 'view') return [];
-    if (key !== undefined && passing)
-      return [{ position, type: key, ownership: passing === 'value' ? 'owned' : 'borrowed' }];
+  const given = (position: number, type: CType | undefined): Yield[] => {
+    const [key, passing] = [type && types.keyOfGiven(type, name), type?.cpp?.passing];
+    if (!type || key === undefined || passing === 'string' || passing === 'view') return [];
     // A standard container only lends what it holds.
-    if (key !== undefined && operation.kind === 'helper' && operation.pattern !== undefined && type.kind === 'pointer')
-      return [{ position, type: key, ownership: 'borrowed' }];
-    return key === undefined
-      ? []
-      : [{ position, type: key, ownership: pointee(type)?.isConst ? 'borrowed' : isOwned ? 'owned' : 'unknown' }];
+    const isHeld = operation.kind === 'helper' && operation.pattern !== undefined && type.kind === 'pointer';
+    const isLent = passing ? passing !== 'value' : isHeld || pointee(type)?.isConst;
+    const isFresh = position === RESULT && (factsOf(operation)?.allocates ?? names.creates(ownName(name)));
+    const isOwned = passing || type.kind === 'record' || isFresh;
+    return [{ position, type: key, ownership: isLent ? 'borrowed' : isOwned ? 'owned' : 'unknown' }];
+  };
+  const filled = roles.flatMap((role, position): Yield[] => {
+    if (role.kind === 'object' && role.effect === 'initialises')
+      return [{ position, type: role.type, ownership: 'owned' }];
+    return role.kind === 'cell' ? given(position, pointee(params[position]?.type ?? result)) : [];
   });
-  return [
-    ...made,
-    ...roles.flatMap((role, position): Yield[] =>
-      role.kind === 'object' && role.effect === 'initialises'
-        ? [{ position, type: role.type, ownership: 'owned' }]
-        : [],
-    ),
-  ];
+  return operation.kind === 'read' ? [] : [...given(RESULT, result), ...filled];
 }
 
-function guessContract(inputs: GuessInputs, operation: Operation): Contract {
-  const guesses = guessRolesWithCode(inputs, operation);
+function guessContract(inputs: GuessInputs, operation: Operation, whyExcluded: string | undefined): Contract {
+  const guesses = guessRoles(inputs, operation);
   const roles = guesses.map((guess): Role => guess?.[0] ?? { kind: 'context' });
   const { params } = operation;
   const evidence = guesses.flatMap((guess, index) =>
@@ -100,53 +84,42 @@ function guessContract(inputs: GuessInputs, operation: Operation): Contract {
       (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
     yields: guessYields(inputs, operation, roles),
     resultNames: guessResultNames(inputs.api, operation),
-    unusable: whyUnusable(inputs, operation, guesses),
+    unusable: whyUnusable(inputs, operation, guesses) ?? whyExcluded,
   };
 }
 
-/** Takes a destructor from the docs if they name one, and else by its name. */
+/** Takes each object's destructor by its name. */
 function withDestructors(spec: ApiSpec, { name, operation, contract }: Callable): Contract {
+  const destroys = ({ contract: { roles } }: Callable): boolean =>
+    roles.some((role) => role.kind === 'object' && role.effect === 'destroys');
   return contract.yields.reduce((changed, made) => {
+    if (made.ownership === 'borrowed') return withYield(operation, changed, made, { source: 'type' });
     const isValue = made.position === RESULT && operation.result.cpp?.passing === 'value';
-    const candidates = isValue
-      ? [spec.find(deleterName(made.type)) ?? []].flat()
-      : made.ownership === 'borrowed'
-        ? []
-        : destructorCandidates(spec, made.type, name).filter(({ contract: { roles } }) =>
-            roles.some((role) => role.kind === 'object' && role.effect === 'destroys'),
-          );
-    if (isValue && (!candidates[0] || candidates[0].contract.unusable))
+    const best = isValue
+      ? spec.find(deleterName(made.type))
+      : destructorCandidates(spec, made.type, name).find(destroys);
+    if (isValue && (!best || best.contract.unusable))
       return { ...changed, unusable: changed.unusable ?? `nothing may destroy its ${made.type}` };
-    const [best] = candidates;
-    const documented = best?.operation.kind === 'call' && docSentences(operation, ownName(best.name))[0];
     const isBlank = operation.kind === 'construct' && spec.initialised.has(made.type);
-    const guessed = { ...made, destructor: made.ownership === 'borrowed' || isBlank ? undefined : best?.name };
-    const why: ClaimSource =
-      documented && guessed.ownership === 'owned'
-        ? quoted(operation, documented)
-        : { source: made.ownership === 'borrowed' ? 'type' : 'name' };
-    return withYield(operation, changed, guessed, why);
+    return withYield(operation, changed, { ...made, destructor: isBlank ? undefined : best?.name }, { source: 'name' });
   }, contract);
 }
 
 /** Valid use as far as types, names, docs and the project's own tests tell it. `excluded` gives a reason for each operation not to call. */
 export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<string, string>): ApiSpec {
   const inputs = { api, usage, types: new ObjectTypes(api) };
-  const guessed = operationsOf(api).map((operation): [string, Contract] => {
-    const contract = guessContract(inputs, operation);
-    return [operation.name, { ...contract, unusable: contract.unusable ?? excluded.get(operation.name) }];
-  });
+  const guessed = operationsOf(api).map(
+    (each) => [each.name, guessContract(inputs, each, excluded.get(each.name))] as const,
+  );
   const passes = [
     withDestructors,
     (spec: ApiSpec, callable: Callable): Contract => withFieldRules(spec, usage, callable),
     withFilledValues,
-    withSharedBitFields,
-    withOutStructs,
     withAssertions,
   ];
   const spec = passes.reduce(
     (before, pass) => before.map((callable) => pass(before, callable)),
     new ApiSpec(api, Object.fromEntries(guessed)),
   );
-  return spec.with(assignFamilies(spec));
+  return withFamilies(spec);
 }

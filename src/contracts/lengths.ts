@@ -9,7 +9,6 @@ import { type ClaimSource, requiring, withRole } from './claims.js';
 
 /** Room for an output that comes with no length. */
 export const UNMEASURED = 1024;
-export const UNMEASURED_LARGE = 65_536;
 export const UNMEASURED_ITEMS = 16;
 
 const isInteger = ({ type }: Param): boolean => {
@@ -18,7 +17,7 @@ const isInteger = ({ type }: Param): boolean => {
 };
 
 function shareAWord(a: string, b: string): boolean {
-  const own = words(a).filter((word) => !named('length', word) || word.length > 6);
+  const own = words(a).filter((word) => !named('length', word));
   return own.some((word) =>
     words(b).some((other) => word.length > 1 && other.length > 1 && (other.startsWith(word) || word.startsWith(other))),
   );
@@ -42,7 +41,6 @@ export function guessLengths(params: readonly Param[], isObject: (param: Param) 
     (_, length) => free().find(([, buffer]) => shareAWord(length.name, buffer.name))?.[0],
     (index) => free().find(([position]) => position === index - 1)?.[0],
     (index) => free().find(([position]) => position === index + 1)?.[0],
-    (index) => free().findLast(([position, { type }]) => position < index && !isText(type) && isData(type))?.[0],
   ];
   for (const choose of choices) {
     for (const [index, param] of params.entries()) {
@@ -89,8 +87,11 @@ export function withSize(callable: Callable, buffer: number, size: Expression, w
   }
   const isMispaired = partsOf(size).some((part) => part.kind === 'param' && part.index === length);
   const freed = isMispaired ? withRole(callable, contract, length, COUNT, why) : contract;
+  // Where a function's result tells the size, rooms of all sizes are tried, and the harness skips those that are too small.
+  const varies =
+    (length >= 0 && !isMispaired) || (old?.kind === 'output' && partsOf(size).some(({ kind }) => kind === 'call'));
   // The fixed room is for calls whose other arguments only a run will tell.
-  const room = length >= 0 && !isMispaired ? undefined : old?.kind === 'output' ? UNMEASURED : UNMEASURED_ITEMS;
+  const room = varies ? undefined : old?.kind === 'output' ? UNMEASURED : UNMEASURED_ITEMS;
   const condition = binary({ kind: 'capacity', index: buffer }, '>=', size);
   return requiring(callable, { ...freed, roles: freed.roles.with(buffer, sized(room)) }, condition, why);
 }

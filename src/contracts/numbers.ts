@@ -1,13 +1,12 @@
 // Guesses which constants and values a numeric parameter takes, and which constants name a result.
 import type { Api, Constant, ConstantGroup, Param } from '../program/api.js';
-import { bare } from '../program/c-source.js';
 import type { NumberRole } from '../program/contract.js';
 import { named, namedOnly } from '../program/lexicon.js';
 import { factsOf, type Operation } from '../program/operation.js';
 import { identifiersIn, sentences, snake, words } from '../program/words.js';
 import type { ClaimSource } from './claims.js';
 import type { ObjectTypes } from './object-types.js';
-import type { Usage } from './usage.js';
+import { literalsFor, type Usage } from './usage.js';
 
 export interface GuessInputs {
   readonly api: Api;
@@ -20,7 +19,6 @@ export type Guess<T> = readonly [T, ClaimSource];
 const isStatus = ({ members }: ConstantGroup): boolean =>
   members.length > 1 && members.some(({ name }) => named('success', name));
 const isVersion = ({ members }: ConstantGroup): boolean => members.every(({ name }) => named('version', name));
-const isNull = ({ members }: ConstantGroup): boolean => members.every(({ name }) => name.endsWith('NULL'));
 const holdsAny = (group: ConstantGroup, mentioned: readonly string[]): boolean =>
   group.members.some(({ name }) => mentioned.includes(name));
 const singular = (word: string): string => word.replace(/s$/, '');
@@ -36,20 +34,19 @@ function areBits(members: readonly Constant[]): boolean {
   return values.size >= 3 && [...values].every((value) => Number.isInteger(Math.log2(value)));
 }
 
-/** The groups whose comment or members' names speak of `name`. */
+/** The groups whose comment or members' names speak of `name`. A constant that stands alone is taken for a limit. */
 function groupsNamedFor(api: Api, name: string): ConstantGroup[] {
   const word = singular(words(name).at(-1) ?? '');
   if (word.length < 4 || named('length', name) || namedOnly('datum', word)) return [];
   const speakingOf = (wanted: readonly string[]): ConstantGroup[] => {
     const speaks = (text: string): boolean => wanted.every((each) => words(text).map(singular).includes(each));
     const isAbout = ({ doc, members }: ConstantGroup): boolean =>
-      speaks(titleOf(doc)) || members.filter((member) => speaks(member.name)).length * 2 >= members.length;
+      members.length > 1 &&
+      (speaks(titleOf(doc)) || members.filter(({ name }) => speaks(name)).length * 2 >= members.length);
     return api.constants.filter((group) => group.form === 'macros' && !isVersion(group) && isAbout(group));
   };
   const exact = speakingOf(words(name).map(singular));
-  const found = exact.length > 0 ? exact : speakingOf([word]);
-  // Where some group offers a choice, a group of one constant is taken for an unrelated limit.
-  return found.some(({ members }) => members.length > 1) ? found.filter(({ members }) => members.length > 1) : found;
+  return exact.length > 0 ? exact : speakingOf([word]);
 }
 
 export function docSentences(operation: Operation, name: string): string[] {
@@ -57,47 +54,19 @@ export function docSentences(operation: Operation, name: string): string[] {
   return sentences(text).filter((sentence) => identifiersIn(sentence).includes(name));
 }
 
-export function quoted(operation: Operation, sentence: string): ClaimSource {
-  const doc = operation.kind === 'call' ? operation.source.doc : undefined;
-  return {
-    source: 'docs',
-    detail: `${doc?.file}:${doc?.line}: "${sentence.length > 160 ? `${sentence.slice(0, 157)}...` : sentence}"`,
-  };
-}
-
-function constantsFor(
-  { api, usage }: GuessInputs,
-  operation: Operation,
-  index: number,
-  { name, type }: Param,
-): Guess<ConstantGroup[]> {
-  if (type.kind !== 'int') return [[], { source: 'type' }];
-  if (type.group)
-    return [
-      api.constants.filter((group) => group.name === type.group || type.typedefs.includes(group.name)),
-      { source: 'type' },
-    ];
-  const usable = api.constants.filter((group) => !isVersion(group) && !isStatus(group) && !isNull(group));
-  const sites = (usage.calls.get(operation.name) ?? []).filter(({ args }) =>
-    usable.some((group) => holdsAny(group, identifiersIn(args[index] ?? ''))),
-  );
-  const passed = sites.flatMap(({ args }) => identifiersIn(args[index] ?? ''));
+function constantsFor({ api, usage }: GuessInputs, operation: Operation, index: number): Guess<ConstantGroup[]> {
+  const { name = '', type } = operation.params[index] ?? {};
+  if (type?.kind !== 'int') return [[], { source: 'type' }];
+  if (type.group) return [api.constants.filter((group) => group.name === type.group), { source: 'type' }];
+  const usable = api.constants.filter((group) => !isVersion(group) && !isStatus(group));
+  const sites = literalsFor(usage, operation.name, index).filter((arg) => arg.kind === 'constant');
+  const shown = usable.filter((group) => sites.some(({ names }) => holdsAny(group, names)));
   const alike = groupsNamedFor(api, name);
-  if (sites[0])
-    return [
-      usable.filter((group) => holdsAny(group, passed) || alike.includes(group)),
-      { source: 'tests', detail: sites[0].place },
-    ];
+  if (shown.length > 0) return [[...new Set([...shown, ...alike])], { source: 'tests', detail: sites[0]?.place }];
   if (alike.length > 0) return [alike, { source: 'name' }];
   const compared = factsOf(operation)?.params[index]?.comparedWith ?? [];
   const tested = usable.filter((group) => holdsAny(group, compared));
-  if (tested.length > 0) return [tested, { source: 'code', detail: 'its definition compares it with them' }];
-  const sentence = named('length', name)
-    ? undefined
-    : docSentences(operation, name).find((each) => usable.some((group) => holdsAny(group, identifiersIn(each))));
-  return sentence
-    ? [usable.filter((group) => holdsAny(group, identifiersIn(sentence))), quoted(operation, sentence)]
-    : [[], { source: 'type' }];
+  return [tested, tested[0] ? { source: 'code', detail: 'its definition compares it with them' } : { source: 'type' }];
 }
 
 function styleOf({ name, type }: Param, operation: Operation): NumberRole['style'] {
@@ -126,20 +95,15 @@ export function guessNumber(inputs: GuessInputs, operation: Operation, index: nu
     operation.kind === 'write' && snake(name) === `${snake(operation.record.spelling)}_${param.name}`;
   const versions = namedOnly('version', param.name) ? all.filter(isOwnVersion) : [];
   if (versions.length > 0) return [{ ...only, constants: versions }, { source: 'name' }];
-  const [shown, ground] = constantsFor(inputs, operation, index, param);
+  const [shown, ground] = constantsFor(inputs, operation, index);
   // A parameter that takes one constant made of bit fields takes every constant that is made of those fields.
   const family = api.constants.find(({ words: joined }) => shown.some(({ name }) => joined?.includes(name)));
   const groups = family ? api.constants.filter(({ name }) => family.words?.includes(name)) : shown;
   const constants = groups.flatMap(({ members }) => members);
-  const written = [
-    ...(usage.calls.get(operation.name) ?? []).map(({ args }) =>
-      bare(args[index] ?? '').replace(/^(-?[\d.]+)[uUlLfF]+$/, '$1'),
-    ),
-    ...docSentences(operation, param.name).flatMap((sentence) => sentence.match(/(?<![\w^])-?\d+(?!\w|\.\d)/g) ?? []),
-  ];
-  const samples = [...new Set(written.filter((text) => text !== '').map(Number))].filter(
-    param.type.kind === 'int' ? Number.isSafeInteger : Number.isFinite,
-  );
+  const passed = literalsFor(usage, operation.name, index).flatMap((arg) => (arg.kind === 'number' ? arg.value : []));
+  const said = docSentences(operation, param.name).flatMap((each) => each.match(/(?<![\w^])-?\d+(?!\w|\.\d)/g) ?? []);
+  const fits = param.type.kind === 'int' ? Number.isSafeInteger : Number.isFinite;
+  const samples = [...new Set([...passed, ...said.map(Number)])].filter(fits);
   const combines =
     constants.length > 1 &&
     constants.every(({ value }) => value >= 0) &&
@@ -158,17 +122,12 @@ export function guessResultNames(api: Api, operation: Operation): readonly Const
   const { result } = operation;
   if (result.kind !== 'int') return [];
   if (result.group) return api.constants.find(({ name }) => name === result.group)?.members ?? [];
-  if (result.typedefs.includes('size_t') && operation.kind !== 'read') return [];
   if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
-  const returned = factsOf(operation)?.returns?.names ?? [];
-  const mentioned = [
-    ...identifiersIn(operation.kind === 'call' ? (operation.source.doc?.text ?? '') : ''),
-    ...returned,
-  ];
-  return api.constants.filter(isStatus).flatMap(({ members }) => {
-    const own = members.filter(({ name }) => mentioned.includes(name));
-    return own.some(({ name }) => named('success', name))
-      ? members
-      : own.filter(({ name, value }) => value < 0 && returned.includes(name));
-  });
+  if (operation.kind !== 'call' || result.typedefs.includes('size_t')) return [];
+  const { doc, code } = operation.source;
+  const mentioned = [...identifiersIn(doc?.text ?? ''), ...(code?.returns?.names ?? [])];
+  const successes = mentioned.filter((name) => named('success', name));
+  return api.constants
+    .filter((group) => isStatus(group) && holdsAny(group, successes))
+    .flatMap(({ members }) => members);
 }

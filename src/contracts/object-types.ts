@@ -1,4 +1,4 @@
-import { type Api, type ApiFunction, type CType, isData, isText, type Param, pointee } from '../program/api.js';
+import { type Api, type ApiFunction, type CType, isData, isText, pointee } from '../program/api.js';
 import { onlyDoes, type ParamFacts } from '../program/code-facts.js';
 import { MEMORY } from '../program/contract.js';
 import { named } from '../program/lexicon.js';
@@ -21,25 +21,20 @@ function aliasOf(type: CType): string | undefined {
   return isData(type) && alias !== undefined && !/void|ptr|pointer|byte|char/i.test(alias) ? alias : undefined;
 }
 
-type StructParam = Param & { readonly index: number; readonly facts?: ParamFacts };
-
 const recordIn = (type: CType): string | undefined =>
   type.kind === 'pointer' ? recordIn(type.to) : type.kind === 'record' ? type.name : undefined;
 
 /** Each parameter through which a function takes the struct `key`, with the function's name. */
-export const parametersOfType = ({ functions, typedCalls = [] }: Api, key: string): StructParam[] =>
-  [...functions, ...typedCalls].flatMap(({ name, params, code }) =>
-    params.flatMap(({ type }, index) =>
-      recordIn(type) === key ? { name, index, type, facts: code?.params[index] } : [],
-    ),
+export const parametersOfType = (api: Api, key: string): { name: string; facts?: ParamFacts }[] =>
+  [...api.functions, ...(api.typedCalls ?? [])].flatMap(({ name, params, code }) =>
+    params.flatMap(({ type }, index) => (recordIn(type) === key ? { name, facts: code?.params[index] } : [])),
   );
 
 /** Tells which C types are objects, and which of those the caller allocates. */
 export class ObjectTypes {
   private readonly aliases: ReadonlySet<string>;
-  private readonly constructible = new Set<string>();
-  /** The structs that have an initialiser and need no clean-up, so that any call which fills one will do as well. */
-  readonly receivers = new Set<string>();
+  /** The structs that the caller allocates. */
+  readonly constructible: ReadonlySet<string>;
   /** The functions that give an UNTYPED handle. */
   readonly untyped: readonly string[];
 
@@ -58,28 +53,13 @@ export class ObjectTypes {
       .map(({ name }) => name);
 
     const handles = new Set(given.filter((type) => !pointee(type)?.isConst).map((type) => this.keyOf(type)));
-    const initialisers = new Set(
-      api.functions.flatMap(({ name, result }) =>
-        /init/i.test(name) && !names.destroys(name) && result.kind !== 'pointer' ? name : [],
-      ),
+    const initialisers = api.functions.filter(
+      ({ name, result, code }) =>
+        /init/i.test(name) && !names.destroys(name) && result.kind !== 'pointer' && !onlyDoes('reads', code?.params[0]),
     );
-    for (const { name: key } of api.records.filter(({ fields }) => fields)) {
-      const uses = parametersOfType(api, key);
-      const isManaged =
-        uses.some(({ name, facts }) => names.destroys(name) || facts?.effects?.frees) ||
-        api.functions.some(
-          (each) => names.creates(each.name) && givenTypes(each).some((type) => this.keyOf(type) === key),
-        );
-      const isInitialised = uses.some(
-        ({ name, index, facts }) => index === 0 && initialisers.has(name) && !onlyDoes('reads', facts),
-      );
-      // The caller may also own a struct that the library neither creates nor destroys, and takes as an input or fills.
-      const isPassed = uses.some(({ name, index, type, facts }) =>
-        pointee(type)?.isConst ? index > 0 && named('takesInput', name) : facts?.fills && onlyDoes('writes', facts),
-      );
-      if (isInitialised || !handles.has(key) || (isPassed && !isManaged)) this.constructible.add(key);
-      if (isInitialised && !isManaged) this.receivers.add(key);
-    }
+    const initialised = initialisers.map(({ params: [first] }) => first && recordIn(first.type));
+    const open = api.records.filter(({ name, fields }) => fields && (initialised.includes(name) || !handles.has(name)));
+    this.constructible = new Set(open.map(({ name }) => name));
   }
 
   /** The object type of a handle, a struct, or a pointer to a struct. */
@@ -93,14 +73,7 @@ export class ObjectTypes {
   /** As `keyOf`, for a value that `operation` gives, where plain memory is an object too. */
   keyOfGiven(type: CType, operation: string): string | undefined {
     if (this.keyOf(type) !== undefined || type.kind !== 'pointer') return this.keyOf(type);
-    return !isText(type) && this.untyped.includes(operation)
-      ? UNTYPED
-      : type.to.kind === 'function'
-        ? undefined
-        : MEMORY;
-  }
-
-  isConstructible(key: string): boolean {
-    return this.constructible.has(key);
+    if (type.to.kind === 'function') return undefined;
+    return this.untyped.includes(operation) && !isText(type) ? UNTYPED : MEMORY;
   }
 }

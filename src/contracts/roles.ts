@@ -1,17 +1,20 @@
 // Guesses what each parameter is for: an object, a buffer, its length, an output, a callback or a number.
 import { isCallback, isData, isNumber, isText, type Param, type PointerType, pointee } from '../program/api.js';
-import { bare, stringsIn } from '../program/c-source.js';
+import { stringsIn } from '../program/c-source.js';
 import { scriptsFor } from '../program/callback.js';
+import { onlyDoes } from '../program/code-facts.js';
 import { type BytesRole, MEMORY, type ObjectRole, type Role } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
 import { type Conversion, FORMATTED } from '../program/format.js';
 import { named, namedOnly } from '../program/lexicon.js';
-import { deleterName, type Operation } from '../program/operation.js';
-import { guessLengths, UNMEASURED, UNMEASURED_ITEMS, UNMEASURED_LARGE } from './lengths.js';
+import { deleterName, factsOf, type Operation } from '../program/operation.js';
+import { DECLARED } from './claims.js';
+import { guessLengths, UNMEASURED, UNMEASURED_ITEMS } from './lengths.js';
 import * as names from './names.js';
-import { docSentences, type Guess, type GuessInputs, guessNumber, quoted } from './numbers.js';
+import { docSentences, type Guess, type GuessInputs, guessNumber } from './numbers.js';
 import { UNTYPED } from './object-types.js';
 import { isUsableText } from './samples.js';
+import { literalsFor } from './usage.js';
 
 /** Undefined for a parameter that no value can be made for. */
 export type RoleGuesses = readonly (Guess<Role> | undefined)[];
@@ -46,59 +49,46 @@ class RoleGuesser {
   }
 
   private isMeasured(index: number): boolean {
-    return [...this.lengths.values()].some((role) => role.kind === 'length' && role.of === index);
+    const isStated = factsOf(this.operation)?.params[index]?.buffer?.size !== undefined;
+    return isStated || [...this.lengths.values()].some((role) => role.kind === 'length' && role.of === index);
   }
 
+  /** Which way data goes through a pointer, where an attribute or the function's code tells. */
+  private direction(index: number): Guess<'in' | 'out' | 'both'> | undefined {
+    const facts = this.operation.params[index]?.type.cpp ? undefined : factsOf(this.operation)?.params[index];
+    if (facts?.buffer?.direction) return [facts.buffer.direction, DECLARED];
+    if (onlyDoes('reads', facts)) return ['in', { source: 'code', detail: 'the function only reads it' }];
+    return onlyDoes('writes', facts) ? ['out', { source: 'code', detail: 'the function only writes it' }] : undefined;
+  }
+
+  /** It takes its object alone, or the addresses of several handles. An experiment finds one that takes more. */
   private get isDestructor(): boolean {
-    const { name, params, kind } = this.operation;
-    if (this.operation.form === 'method' || this.operation.form === 'constructor' || params[0]?.type.cpp) return false;
+    const { name, params, kind, form } = this.operation;
+    if (form === 'method' || form === 'constructor' || params[0]?.type.cpp) return false;
     if (kind === 'helper' && this.operation.pattern !== undefined) return name.startsWith(deleterName(''));
-    return (
-      kind !== 'write' &&
-      kind !== 'read' &&
-      names.destroys(ownName(name)) &&
-      params
-        .slice(1)
-        .every(
-          ({ name: each, type }) =>
-            isCallback(type) ||
-            (params[0] !== undefined && [type, params[0].type].every((each) => pointee(each)?.kind === 'pointer')) ||
-            (pointee(type)?.kind === 'int' && named('status', each)) ||
-            (type.kind === 'int' && named('truth', each)),
-        )
-    );
+    const isAlone = params.length === 1 || params.every(({ type }) => pointee(type)?.kind === 'pointer');
+    return kind !== 'write' && kind !== 'read' && isAlone && names.destroys(ownName(name));
   }
 
   /** As in `pool_free(pool, item)`: it releases its second argument, which came from its first. */
   private get releasesSecond(): boolean {
     const { name, params, kind, form } = this.operation;
-    const [first, second] = params.map(({ type }) => type);
-    const target = second && pointee(second);
-    const isReleased =
-      target?.kind === 'pointer' || (target?.kind === 'void' && !target.isConst && names.deallocates(name));
-    return (
-      kind === 'call' &&
-      form !== 'method' &&
-      params.length === 2 &&
-      names.plainlyDestroys(name) &&
-      isReleased &&
-      first !== undefined &&
-      this.inputs.types.keyOf(first) !== undefined
-    );
+    const isMaker = params.length === 2 && params[0] && this.inputs.types.keyOf(params[0].type) !== undefined;
+    return kind === 'call' && form !== 'method' && isMaker === true && names.plainlyDestroys(name);
+  }
+
+  /** A range of two pointers is left empty if it may be, and else the function is left out. */
+  private endsRange(index: number): boolean {
+    const [start, end] = [this.operation.params[index - 1], this.operation.params[index]];
+    if (!start || start.type.spelling !== end?.type.spelling) return false;
+    const isRange = named('rangeStart', start.name) && named('rangeEnd', end.name);
+    return isRange && (isData(end.type) || pointee(end.type)?.kind === 'record');
   }
 
   guess(param: Param, index: number): Guess<Role> | undefined {
     const { type } = param;
-    // A range of two pointers is left empty if it may be, and else the function is left out.
-    const { params } = this.operation;
-    const isRange = [index, index + 1].some(
-      (end) =>
-        params[end]?.type.kind === 'pointer' &&
-        params[end].type.spelling === params[end - 1]?.type.spelling &&
-        named('rangeEnd', params[end].name) &&
-        named('rangeStart', params[end - 1]?.name ?? ''),
-    );
-    if (isRange && (isData(type) || pointee(type)?.kind === 'record'))
+    if (pointee(type)?.spelling.includes('va_list')) return undefined;
+    if (this.endsRange(index) || this.endsRange(index + 1))
       return isData(type) ? undefined : [{ kind: 'context' }, BY_NAME];
     const length = this.lengths.get(index);
     if (length) return [length, BY_NAME];
@@ -135,19 +125,12 @@ class RoleGuesser {
     const isTarget =
       (names.initialises(operation.name) && index === 0 && !isOutranked(names.plainlyInitialises)) ||
       (named('copies', operation.name) && named('destination', name));
-    // A struct of callbacks is filled in by the caller, whatever the function that takes it is called.
-    const isTable = this.inputs.api.records
-      .find((record) => record.name === key)
-      ?.fields?.every((field) => isCallback(field.type));
-    if (isTarget && !isTable && !type.to.isConst && this.inputs.types.isConstructible(key))
+    if (isTarget && this.direction(index)?.[0] !== 'in' && !type.to.isConst && this.inputs.types.constructible.has(key))
       return [{ ...role, effect: 'initialises' }, BY_NAME];
-    const [first] = operation.params;
+    const parent = index === 1 ? operation.params[0] : undefined;
+    const isTakenOut = named('removes', operation.name) || named('replaces', operation.name);
     const isMember =
-      index === 1 &&
-      first &&
-      named('container', first.name) &&
-      (named('removes', operation.name) || named('replaces', operation.name)) &&
-      this.inputs.types.keyOf(first.type) === key;
+      parent && isTakenOut && named('container', parent.name) && this.inputs.types.keyOf(parent.type) === key;
     return isMember ? [{ ...role, memberOf: 0 }, BY_NAME] : [role, BY_TYPE];
   }
 
@@ -159,21 +142,23 @@ class RoleGuesser {
     if (key !== undefined && (to.isConst || isArray))
       return [{ kind: 'object', type: key, effect: 'uses', times: length ?? HANDLES }, BY_TYPE];
     if (this.isMeasured(index)) return [{ kind: 'array' }, BY_NAME];
-    if (isNumber(to) && (to.isConst || length)) return [{ kind: 'array', size: length ?? UNMEASURED_ITEMS }, BY_TYPE];
+    const isRead = to.isConst || this.direction(index)?.[0] === 'in';
+    if (isNumber(to) && (isRead || length)) return [{ kind: 'array', size: length ?? UNMEASURED_ITEMS }, BY_TYPE];
     return isNumber(to) || (to.kind === 'pointer' && !to.isConst && !isCallback(to))
       ? [{ kind: 'cell' }, BY_TYPE]
       : undefined;
   }
 
   /** A `void *` with no length is memory to free, a handle, the caller's own pointer, or an item to store. */
-  private untyped({ name }: Param, index: number): Guess<Role> | undefined {
+  private untyped({ name, type }: Param, index: number): Guess<Role> | undefined {
     const { untyped } = this.inputs.types;
     if (index === 0 && this.isDestructor) {
       const isHandle = untyped.some(names.creates) && !/^([a-z0-9]+_?)?free$/i.test(this.operation.name);
       return [{ kind: 'object', type: isHandle ? UNTYPED : MEMORY, effect: 'destroys' }, BY_NAME];
     }
-    if (index === 1 && this.releasesSecond) return [{ kind: 'object', type: MEMORY, effect: 'destroys' }, BY_NAME];
-    if (index === 0 && named('reallocates', this.operation.name))
+    const isReleased =
+      index === 1 && this.releasesSecond && !pointee(type)?.isConst && names.deallocates(this.operation.name);
+    if (isReleased || (index === 0 && named('reallocates', this.operation.name)))
       return [{ kind: 'object', type: MEMORY, effect: 'destroys' }, BY_NAME];
     const hasCallback = this.operation.kind === 'write' || this.operation.params.some(({ type }) => isCallback(type));
     if (untyped.length > 0 && named('handle', name) && (index === 0 || !hasCallback))
@@ -194,10 +179,7 @@ class RoleGuesser {
         : undefined;
     if (special) return special;
 
-    const said = docSentences(operation, name);
-    const direction = said
-      .map((sentence) => new RegExp(`param\\s*\\[(in|out)\\]\\s*${name}\\b`).exec(sentence))
-      .find(Boolean);
+    const [direction, ground] = type.to.isConst ? ['in', undefined] : (this.direction(index) ?? []);
     const isOutputByName =
       named('destination', name) ||
       (operation.kind !== 'write' &&
@@ -206,18 +188,12 @@ class RoleGuesser {
         (isMeasured
           ? !named('takesInput', operation.name)
           : named('buffer', name) || (!isText(type) && type.to.kind !== 'void')));
-    if (!type.to.isConst && (direction ? direction[1] === 'out' || named('destination', name) : isOutputByName)) {
-      const isLarge = said.some((sentence) => /\b\d{4,5}\b|\b\d+K\b|2\s*(\*\*|\^)/.test(sentence));
-      const size = isMeasured ? undefined : (type.length ?? (isLarge ? UNMEASURED_LARGE : UNMEASURED));
-      return [{ kind: 'output', size }, direction ? quoted(operation, direction.input) : BY_NAME];
-    }
+    if (direction ? direction === 'out' : isOutputByName)
+      return [{ kind: 'output', size: isMeasured ? undefined : (type.length ?? UNMEASURED) }, ground ?? BY_NAME];
 
-    const sites = (this.inputs.usage.calls.get(operation.name) ?? []).filter(({ args }) =>
-      bare(args[index] ?? '').startsWith('"'),
-    );
-    const passed = sites.flatMap(({ args }) => stringsIn(args[index] ?? '').slice(0, 1));
-    const documented = said.flatMap(stringsIn);
-    const samples = [...new Set([...passed, ...documented])].filter(isUsableText).slice(0, 200);
+    const sites = literalsFor(this.inputs.usage, operation.name, index).filter((arg) => arg.kind === 'text');
+    const shown = [...sites.map(({ text }) => text), ...docSentences(operation, name).flatMap(stringsIn)];
+    const samples = [...new Set(shown)].filter(isUsableText).slice(0, 200);
     const style = this.styleOf(name, index, isMeasured);
     // A library that is told which version the caller was compiled with refuses any other.
     const version = this.inputs.api.strings.find(
@@ -228,7 +204,7 @@ class RoleGuesser {
     const conversions = style === 'format' ? conversionsOf(operation) : undefined;
     return [
       { kind: 'bytes', style, samples, least: type.length, ...(conversions && { conversions }) },
-      sites[0] ? { source: 'tests', detail: sites[0].place } : style === 'text' ? BY_TYPE : BY_NAME,
+      sites[0] ? { source: 'tests', detail: sites[0].place } : (ground ?? (style === 'text' ? BY_TYPE : BY_NAME)),
     ];
   }
 
@@ -245,7 +221,5 @@ class RoleGuesser {
 
 export function guessRoles(inputs: GuessInputs, operation: Operation): RoleGuesses {
   const guesser = new RoleGuesser(inputs, operation);
-  return operation.params.map((param, index) =>
-    pointee(param.type)?.spelling.includes('va_list') ? undefined : guesser.guess(param, index),
-  );
+  return operation.params.map((param, index) => guesser.guess(param, index));
 }

@@ -124,11 +124,11 @@ function scriptsIn(library: Library, sources: readonly string[], keywords: reado
     room -= sumOf(kept, ({ length }) => length);
   };
   // In running text, only a word in the language's own case tells it from English.
-  const told = [
-    ...sources
-      .flatMap((text) => [...commentsIn(text).map((each) => prose(each.text)), ...stringsIn(withoutComments(text))])
-      .flatMap((text) => statementsIn(text, (word) => exact.has(word))),
-  ];
+  const inProse = (text: string): string[] => statementsIn(text, (word) => exact.has(word));
+  const inTest = (text: string): string[] => statementsIn(text, (word) => upper.has(word.toUpperCase()));
+  const told = sources.flatMap((text) =>
+    [...commentsIn(text).map((each) => prose(each.text)), ...stringsIn(text)].flatMap(inProse),
+  );
   for (let at = 0; at < told.length; at += MOST.perScript) add(told.slice(at));
   const files = library.files.filter(
     (file) =>
@@ -139,21 +139,14 @@ function scriptsIn(library: Library, sources: readonly string[], keywords: reado
   for (const file of files.sort((a, b) => hashOf(a) - hashOf(b))) {
     const text = room > 0 ? readBytes(join(library.root, file)) : '\0';
     if (text.includes('\0')) continue;
-    if (MANUAL.test(file)) add(statementsIn(prose(text), (word) => exact.has(word)));
-    else
-      add(
-        statementsIn(isCode(file) ? stringsIn(withoutComments(text)).join('\n\n') : text, (word) =>
-          upper.has(word.toUpperCase()),
-        ),
-      );
+    add(MANUAL.test(file) ? inProse(prose(text)) : inTest(isCode(file) ? stringsIn(text).join('\n\n') : text));
   }
   return scripts;
 }
 
-/** `written` is the string literals of the project's tests and examples. */
-export function readSamples(library: Library, written: readonly string[]): Samples {
+/** `usage` is the files of the project's tests and examples, and `written` their string literals. */
+export function readSamples(library: Library, usage: readonly string[], written: readonly string[]): Samples {
   const read = (file: string): string => readBytes(join(library.root, file));
-  const usage = library.files.filter((file) => partOf(file) === 'usage' || /^readme/i.test(file));
   const whole = usage
     .filter((file) => !isCode(file) && !NOT_A_SAMPLE.test(file) && sizeIn(library, file) <= LONGEST_LITERAL)
     .map(read);

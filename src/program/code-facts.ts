@@ -28,6 +28,16 @@ export interface ParamCheck {
   readonly precondition?: Expression;
 }
 
+/** What the attributes `access`, `counted_by` and `sized_by` say of a pointer. */
+export interface StatedBuffer {
+  /** Whether the function reads what it points to, writes it, or does both. */
+  readonly direction?: 'in' | 'out' | 'both';
+  /** How many elements it must hold, as C over the function's parameters. */
+  readonly size?: string;
+  readonly isInBytes?: boolean;
+  readonly mayBeNull?: boolean;
+}
+
 export interface ParamFacts {
   /** Absent where the compiler could not tell. */
   readonly effects?: PointerEffects;
@@ -40,10 +50,9 @@ export interface ParamFacts {
   readonly checks: readonly ParamCheck[];
   /** What an attribute or a qualifier says of NULL. */
   readonly nullability?: 'never' | 'allowed';
+  readonly buffer?: StatedBuffer;
   /** The named constants that the function compares it with. */
   readonly comparedWith?: readonly string[];
-  /** The constants that the project's own calls pass. For a pointer, 0 is NULL. */
-  readonly passed?: readonly number[];
 }
 
 export interface CodeFacts {

@@ -106,7 +106,6 @@ export const NAME_WORDS = {
   logLevel: 'log, debug, trace, warn, warning, error, info',
   logs: '@error, warn*, *log*, debug*, trace*',
   looks: 'peek, top, get',
-  looksUp: 'test, contains, find, same, equal, next, at',
   lowerBound: 'lo, low, min, minimum, lower',
   managesMemory: '@allocates, free, memdup',
   many: '@some, many, array, batch, bulk, multiple, multi, items, values, elements, extend, block',
@@ -165,11 +164,11 @@ export const NAME_WORDS = {
   sorts: 'sort',
   stage: '@starts, @feeds, @sums, @bytes, add, write, end, ctx, state, stream, oneshot, one, shot, once, compute',
   starts: '@setsUp, start, starts, begin',
-  status: '@error, status',
   stopWord:
     'the, and, but, for, with, that, this, when, then, than, was, are, were, has, have, its, not, from, into, should, does',
   stops: 'abort, exit, die, fatal, panic',
   stores: '@adds, @sets, store',
+  streamed: 'in, input, out, output',
   success: 'ok, success, noerror',
   summing: '@combines, update, compute, buf, bytes',
   sums: '@digests, get, value, result, sum, hash',
@@ -338,6 +337,7 @@ export const PROSE_WORDS = {
   reordering:
     'swap, order is not, not preserve, not keep, last element ... moved, last element takes, unordered, any order',
   rising: 'ascending, increasing, nondecreasing, smallest, lowest, minimum',
+  rule: '@failure, @unchanged, @loss, @eviction, @equivalence, @duplicates, @noGuarantee, @demand, @convention',
   sameAs: 'same as, equivalent to, identical to, like, shorthand for, alias of, alias for, as for',
   sameContents: '@everything, same members, same elements, same items, same contents, same entries, same values',
   saysEqual:
@@ -353,7 +353,6 @@ export const PROSE_WORDS = {
   staysValid:
     'stay valid, remain valid, still valid, stay usable, remain usable, still usable, be reused, be ... again, for reuse, not ... itself, leave ... itself',
   stops: 'abort, exit, panic, terminate the program, terminate the process, does not return, never returns',
-  storage: '=bytes, =characters, =chars, =bits, =slots, =buckets',
   success: 'success, successfully, succeed, succeeded, ok, no error, done',
   terminator: 'nul, null, terminator, zero byte',
   textLength: '=bytes, =digits, =characters, =chars',
@@ -422,6 +421,7 @@ export const CLAUSE_WORDS = {
   returns:
     'return, gives, give, yields, yield, will return, shall return, fails with, results in, result is, return value is, result will be, return value will be, returned value is, value returned is, result lies, result ranges, return value lies, return value ranges',
   the: 'a, an, its, this, the given, the specified',
+  undefined: 'undefined behaviour, undefined behavior, ub, forbidden, not allowed, not permitted',
   unless: 'only if, only when',
   usually: 'typically, normally, often, sometimes, generally, roughly, approximately, formerly, used to',
 } as const;

@@ -109,10 +109,7 @@ function returnsIn(quote: Quote, constants: ConstantValues): Returns {
   const isNamed = stated.length === 1 && /^[a-z]|[a-z].*[A-Z_]|_.*[a-z]/.test(stated[0]?.text ?? '');
   const [first, second] = cases;
   if (!isHedged && !isFronted && (stated.length === 0 || isNamed || / (and|then) $/.test(spelled(lead))))
-    return {
-      cases: first && lead[0]?.word === 'otherwise' ? cases.with(0, { ...first, isOtherwise: true }) : cases,
-      descriptions,
-    };
+    return { cases, descriptions };
   // "If n is negative, it returns -1" and "a negative n gives -1", but not "if n is 0, the callback returns 1".
   const isOne =
     first?.condition.length === 0 &&

@@ -1,10 +1,10 @@
 // Reads English conditions on one function's arguments. It gives up on what the grammar does not cover.
-import { isNumber, isText } from '../../program/api.js';
+import { isNumber, isText, pointee } from '../../program/api.js';
 import type { ApiSpec, Callable } from '../../program/api-spec.js';
+import { onlyDoes } from '../../program/code-facts.js';
 import { lengthPosition, type Quote } from '../../program/contract.js';
 import { ownName } from '../../program/cpp-name.js';
 import {
-  anyOf,
   binary,
   builtin,
   call,
@@ -14,12 +14,16 @@ import {
   NIL,
   param,
   partsOf,
+  printExpression,
   rewrite,
+  TRUE,
 } from '../../program/expression.js';
 import { mentions, named } from '../../program/lexicon.js';
+import { factsOf } from '../../program/operation.js';
+import { ExpressionError, parseCondition } from '../../program/parse-expression.js';
 import { words as nameWords } from '../../program/words.js';
 import { measureOf, subjectOf, subjectType } from '../measures.js';
-import { grammarOf, HEDGES, IT, ITS_LENGTH, OUT_OF_RANGE } from './grammar.js';
+import { grammarOf, IT, ITS_LENGTH, OUT_OF_RANGE } from './grammar.js';
 import { type PhraseGrammar, PhraseParser, spelled, type Word, wordsOf } from './parser.js';
 import { saying } from './phrases.js';
 
@@ -32,7 +36,6 @@ export interface DocumentedCondition {
 
 /** Only numbers that every type of C reads alike: not 0777, and not 0.1. */
 const NUMBER = /^(-?(0|[1-9]\d{0,14})(\.(0|5|25|75)0*)?|0x[\da-f]{1,13})$/;
-const UNCLEAR = new RegExp(` (${HEDGES}|and|nor|;) |^ (for|in|with) `);
 
 export class ConditionReader {
   private readonly grammar: PhraseGrammar;
@@ -45,6 +48,7 @@ export class ConditionReader {
     const at = (index: number): Expression | undefined => (index < 0 ? undefined : param(index));
     const ofKind = (name: string, isPointer: boolean): Expression | undefined =>
       [at(this.position(name))].find((found) => found && this.isPointer(found) === isPointer);
+    const callee = ({ text }: Word) => (spec?.find(text) && text !== callable.name ? call(text) : undefined);
     this.grammar = grammarOf({
       symbols: {
         value: (word) => this.value(word),
@@ -53,14 +57,25 @@ export class ConditionReader {
         number: ({ text }) => ofKind(text, false),
         object: (word) => (this.isTheObject(word) ? at(subjectOf(callable)) : undefined),
         measure: (word) => this.measureCalled(word),
+        callee,
+        // What follows a name in brackets is its arguments, and no aside.
+        mentioned: (word, next) => (next?.word === '(' ? undefined : callee(word)),
       },
+      prose: ({ text }) =>
+        text === ownName(callable.name) || (this.position(text) < 0 && /^[A-Z]?[a-z' -]+$/.test(text))
+          ? TRUE
+          : undefined,
       lengthOf: (subject) => this.lengthOf(subject),
+      resultOf: (called) => this.resultOf(called),
       apply: (subjects, predicate) => this.apply(subjects, predicate),
     });
   }
 
   /** Every meaning of a whole sentence as one of the grammar's symbols, the likeliest first. */
-  meanings(symbol: 'description' | 'limit' | 'nullable' | 'size', said: Quote | readonly Word[]): Expression[] {
+  meanings(
+    symbol: 'description' | 'limit' | 'nullable' | 'size' | 'premise' | 'partPremise',
+    said: Quote | readonly Word[],
+  ): Expression[] {
     const words = 'text' in said ? wordsOf(`${said.about ? `@ ${said.about} : ` : ''}${said.text}`) : said;
     const sentence = [...(words.at(-1)?.word === '.' ? words.slice(0, -1) : words), { word: '.', text: '.' }];
     return new PhraseParser(this.grammar, sentence).readings(symbol).map(([, meaning]) => meaning);
@@ -73,19 +88,39 @@ export class ConditionReader {
     return words.flatMap((_, at) => parser.phrases(symbol, at).map(([, meaning]) => meaning));
   }
 
+  /** Reads a text that is C. */
+  code(text: string): Expression | undefined {
+    try {
+      return this.spec && parseCondition(text, this.callable, this.spec);
+    } catch (error) {
+      if (error instanceof ExpressionError) return undefined;
+      throw error;
+    }
+  }
+
+  /** The result of a function that changes nothing. One that is only named gets the object, and arguments by their names. */
+  private resultOf(called: Expression): Expression | undefined {
+    const callee = called.kind === 'call' ? this.spec?.find(called.op) : undefined;
+    if (called.kind !== 'call' || callee?.operation.result.kind !== 'int') return undefined;
+    const [names, facts] = [this.callable.params.map(({ name }) => name), factsOf(callee.operation)?.params];
+    if (callee.params.some(({ type }, at) => pointee(type)?.isConst === false && !onlyDoes('reads', facts?.[at])))
+      return undefined;
+    const implied = callee.params.map(({ name }, at) =>
+      at === subjectOf(callee) ? names[subjectOf(this.callable)] : name,
+    );
+    const args = called.args.length > 0 ? called.args.map((arg) => printExpression(arg, names)) : implied;
+    return this.code(`${callee.name}(${args.join()})`);
+  }
+
   /** The parameter that a word names, or -1. */
   private position(word: string): number {
     const { params, contract } = this.callable;
     const exact = params.findIndex(({ name }) => name === word);
     const loose = params.findIndex(({ name }) => name.toLowerCase() === word.toLowerCase());
-    const kinds = contract.roles.map((role) => (role.kind === 'number' ? role.style : role.kind));
-    const kind = /^(index|position)$/i.test(word)
-      ? 'index'
-      : /^(output|destination)$/i.test(word)
-        ? 'output'
-        : undefined;
-    const only = kind && kinds.indexOf(kind) === kinds.lastIndexOf(kind) ? kinds.indexOf(kind) : -1;
-    return [exact, loose].find((index) => index >= 0) ?? only;
+    const kinds: string[] = contract.roles.map((role) => (role.kind === 'number' ? role.style : role.kind));
+    const kind = word.toLowerCase().replace('position', 'index').replace('destination', 'output');
+    const isOnly = /^(index|output)$/.test(kind) && kinds.indexOf(kind) === kinds.lastIndexOf(kind);
+    return [exact, loose].find((index) => index >= 0) ?? (isOnly ? kinds.indexOf(kind) : -1);
   }
 
   private value({ word, text }: Word): Expression | undefined {
@@ -167,27 +202,11 @@ export class ConditionReader {
     return least.operator === '>=' && most.operator === '<=' ? [least.right, most.right] : undefined;
   }
 
-  /** Reads alternatives, such as "a or b is NULL, or memory runs out", and passes over those that it cannot. */
+  /** Of alternatives, such as "a is NULL, or memory runs out", it passes over those that it cannot read. */
   read(condition: readonly Word[]): DocumentedCondition | undefined {
-    const parser = new PhraseParser(this.grammar, condition);
-    const isEnd = (at: number): boolean => /^(,|or|)$/.test(condition[at]?.word ?? '');
-    const [length, whole] = parser.phrases('both', 0)[0] ?? [];
-    const isExact = !spelled(condition).includes(' out-of-range ');
-    if (whole && length === condition.length) return { sufficient: whole, isExact };
-    const known: Expression[] = [];
-    let isWhole = true;
-    for (let at = 0; at < condition.length; ) {
-      const next = condition.findIndex((_, index) => index >= at && isEnd(index + 1)) + 1;
-      const [end = next, clause] = parser.phrases('clause', at).find(([each]) => isEnd(each)) ?? [];
-      const unread = clause ? ' is ' : spelled(condition.slice(at, end));
-      // Half a clause may belong with its neighbour: "is not 1 or 2", "the sum of a or b is 0".
-      const isShared =
-        / not /.test(spelled(condition.slice(0, at))) || this.position(condition[end - 1]?.text ?? '') >= 0;
-      if (UNCLEAR.test(unread) || (isShared && !unread.includes(' is '))) return undefined;
-      if (clause) known.push(clause);
-      else isWhole = false;
-      for (at = end; /^(,|or|if)$/.test(condition[at]?.word ?? ''); ) at++;
-    }
-    return known.length > 0 ? { sufficient: anyOf(...known), isExact: isExact && isWhole } : undefined;
+    const [whole] = this.meanings('premise', condition);
+    const sufficient = whole ?? this.meanings('partPremise', condition)[0];
+    const isExact = whole !== undefined && !spelled(condition).includes(' out-of-range ');
+    return sufficient && { sufficient, isExact };
   }
 }

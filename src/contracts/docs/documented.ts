@@ -1,12 +1,10 @@
 // Adds to each function's contract what its documentation demands and promises.
-import { isNumber, pointee } from '../../program/api.js';
-import { type Contract, type Guarantee, noted, type Quote, type Yield } from '../../program/contract.js';
-import { partsOf } from '../../program/expression.js';
+import { type Contract, noted } from '../../program/contract.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
-import { named } from '../../program/lexicon.js';
+import { FREE } from '../../program/helpers.js';
 import { MAX_CLAIMS, RESULT } from '../../program/sequence.js';
-import { allowingNull, conditionText, type ClaimSource, requiring, withYield } from '../claims.js';
-import { withSize } from '../lengths.js';
+import { identifiersIn } from '../../program/words.js';
+import { allowingNull, conditionText, requiring, withYield } from '../claims.js';
 import { readReturns } from './cases.js';
 import { ConditionReader } from './conditions.js';
 import { limitsOf, nullablesOf } from './limits.js';
@@ -14,22 +12,22 @@ import type { Manual } from './manual.js';
 import { outcomeOf } from './outcome.js';
 import { isProhibition, quotesOf, saying } from './phrases.js';
 import { constInputs, promisesOf, type DocumentedFunction } from './promises.js';
-import { cite } from './quotes.js';
-import { documentedSizes } from './sizes.js';
-
-const fromDocs = (quote: Quote): ClaimSource => ({ source: 'docs', detail: cite(quote) });
+import { fromDocs } from './quotes.js';
+import { withStatedSizes } from './sizes.js';
 
 function withOwnership(callable: Callable, contract: Contract): Contract {
   const made = contract.yields.find(({ position }) => position === RESULT);
+  // To name the destructor says that the result is the caller's, and so does "belongs to the caller".
+  const freed = quotesOf(callable).find(
+    ({ text }) => made?.destructor !== FREE && identifiersIn(text).includes(made?.destructor ?? ''),
+  );
+  if (made?.ownership === 'owned' && freed) return withYield(callable, contract, made, fromDocs(freed));
   const [lent, given] = [saying([callable], 'borrowed', 'own'), saying([callable], 'callerOwns', 'own')];
-  // "It belongs to the caller" has the words of both.
   const quote = given ?? lent;
   if (made?.ownership !== 'unknown' || !quote || (lent && given && !/(to|by) the caller/.test(lent.text)))
     return contract;
-  const known: Yield = given
-    ? { ...made, ownership: 'owned' }
-    : { ...made, ownership: 'borrowed', destructor: undefined };
-  return withYield(callable, contract, known, fromDocs(quote));
+  const known = given ? ({ ownership: 'owned' } as const) : ({ ownership: 'borrowed', destructor: undefined } as const);
+  return withYield(callable, contract, { ...made, ...known }, fromDocs(quote));
 }
 
 function withLimits(reading: DocumentedFunction, before: Contract): Contract {
@@ -49,46 +47,12 @@ function withLimits(reading: DocumentedFunction, before: Contract): Contract {
   return contract;
 }
 
-function withSizes(spec: ApiSpec, callable: Callable): Contract {
-  const isSized = (index: number): boolean => {
-    const [role, type] = [callable.contract.roles[index], callable.params[index]?.type];
-    return role?.kind === 'cell'
-      ? type?.kind === 'pointer' && isNumber(type.to)
-      : ['bytes', 'output', 'array'].includes(role?.kind ?? '');
-  };
-  return documentedSizes(callable, spec)
-    .filter(({ param, size }) => isSized(param) && (size.kind !== 'number' || size.value > 1))
-    .reduce(
-      (contract, { param, size, quote }) => withSize({ ...callable, contract }, param, size, fromDocs(quote)),
-      callable.contract,
-    );
-}
-
 function documented(spec: ApiSpec, plain: Callable): Contract {
-  const own = readReturns(quotesOf(plain), spec.constants);
-  // A general "functions return 1 for success" applies to those that change something and have no sentence of their own.
-  const acts =
-    plain.params.some(({ type }) => pointee(type)?.isConst === false) &&
-    !named('reports', plain.name) &&
-    !named('looksUp', plain.name);
-  const isSilent = plain.operation.result.spelling === 'int' && own.cases.length + own.descriptions.length === 0;
-  const convention = plain.contract.docs.flatMap((quote) => {
-    const text = quote.scope === 'general' && /\b(?:functions|calls)\b.*?\b(return\b.*)/i.exec(quote.text)?.[1];
-    return text ? [{ ...quote, text }] : [];
-  });
-  const { cases } = acts && isSilent ? readReturns(convention, spec.constants) : own;
-  // A C++ object only stands as a pointer, and is never NULL whatever the docs call it.
-  const isObject = plain.operation.result.cpp !== undefined;
-  const isAboutNull = ({ given, holds }: Guarantee): boolean =>
-    [given, holds].flatMap(partsOf).some((part) => part.kind === 'number' && part.name === 'NULL');
-  const contract = {
-    ...plain.contract,
-    ...(isObject ? {} : outcomeOf(plain, cases)),
-  };
+  const contract = { ...plain.contract, ...outcomeOf(plain, readReturns(quotesOf(plain), spec.constants).cases) };
   const callable = { ...plain, contract };
   const reader = new ConditionReader(spec, plain);
   const reading = { spec, callable, reader, ...readReturns(quotesOf(plain, 'own'), spec.constants) };
-  const promises = [...promisesOf(reading).filter((each) => !isObject || !isAboutNull(each)), ...constInputs(callable)];
+  const promises = [...promisesOf(reading), ...constInputs(callable)];
   const distinct = new Map(promises.map((each) => [JSON.stringify([each.given, each.holds]), each]));
   const ensures = [...distinct.values()].slice(0, MAX_CLAIMS / 2);
   return withOwnership(callable, withLimits(reading, { ...contract, ensures }));
@@ -99,6 +63,6 @@ export function withDocumentation(guessed: ApiSpec, manual: Manual): ApiSpec {
     spec.map((callable) => (callable.operation.kind === 'call' ? change(callable) : undefined));
   const prototypeOf = (name: string): string => (guessed.api.cpp ? name : name.replace(/\(.*/, ''));
   const spec = each(guessed, ({ name, contract }) => ({ ...contract, docs: manual.get(prototypeOf(name)) ?? [] }));
-  const sized = each(spec, (callable) => withSizes(spec, callable));
+  const sized = each(spec, (callable) => withStatedSizes(spec, callable));
   return each(sized, (callable) => documented(sized, callable));
 }

@@ -22,9 +22,12 @@ export const OUT_OF_RANGE: Expression = { kind: 'text', text: 'out of range' };
 
 /** What words mean for one function. */
 export interface Vocabulary {
-  /** The symbols `value` (a number or constant), `name` (a parameter), `pointer`, `number`, `object` and `measure`. */
+  /** `value` (a number or constant), `name` (a parameter), `pointer`, `number`, `object`, `measure`, and two for functions. */
   readonly symbols: PhraseGrammar;
+  /** Takes a word that names no parameter, no constant and no other function. */
+  readonly prose: (word: Word) => Expression | undefined;
   readonly lengthOf: (subject: Expression) => Expression | undefined;
+  readonly resultOf: (called: Expression) => Expression | undefined;
   readonly apply: (subjects: Expression, predicate: Expression) => Expression | undefined;
 }
 
@@ -40,14 +43,16 @@ const span =
 const closed = span('>=', '<=');
 const holds = (buffer: Expression, size: Expression): Expression => binary(buffer, '>=', size);
 const fills = (size: Expression, buffer: Expression): Expression => holds(buffer, size);
-const inBytes = (size: Expression): Expression => binary(size, '/', ELEMENT_SIZE);
+export const inBytes = (size: Expression): Expression => binary(size, '/', ELEMENT_SIZE);
+const passing = (called: Expression, arg: Expression): Expression =>
+  called.kind === 'call' ? { ...called, args: [...called.args, arg] } : called;
 const skip = (): Expression => TRUE;
 const wordLike =
   (pattern: RegExp) =>
   ({ word }: Word) =>
     pattern.test(word) ? TRUE : undefined;
 /** With one of these, what a sentence says may hold only sometimes. */
-export const HEDGES = 'if|unless|usually|may|but|except|only|while|until|or|otherwise|exclusive|excluding';
+const HEDGES = 'if|unless|usually|may|but|except|only|while|until|or|otherwise|exclusive|excluding';
 const wordUnlike =
   (words: string) =>
   ({ word }: Word) =>
@@ -60,7 +65,7 @@ const COMPARISONS = (['<', '<=', '>', '>=', '==', '!='] as const).map(
   (operator) => [`${operator} $amount`, (bound: Expression) => compare(operator, bound)] as const,
 );
 
-export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): PhraseGrammar => ({
+export const grammarOf = ({ symbols, prose, lengthOf, resultOf, apply }: Vocabulary): PhraseGrammar => ({
   ...symbols,
   parameter: { 'the? $name argument?': same },
   factor: {
@@ -74,7 +79,11 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): PhraseGramm
     'the? current? $measure': same,
     'the $object $measure': (_, measure) => measure,
     '$measure ( $name )': same,
+    'the? argument|length|result? returned|of? by? $called': resultOf,
   },
+  operand: { $name: same, $sum: same },
+  opened: { '$callee ( $operand': passing, '$opened , $operand': passing },
+  called: { '$opened )': same, $mentioned: same },
   product: {
     $factor: same,
     'twice $factor': (factor) => binary(literal(2), '*', factor),
@@ -136,12 +145,20 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): PhraseGramm
     '$subject of $quality': apply,
   },
   both: { $clause: same, '$both ,? and $clause': allOf },
-  condition: { $both: same, '$clause ,? or if? $clause': anyOf },
+  clauses: { $clause: same, '$clauses ,|or or? if? $clause': anyOf },
+  condition: { $both: same, $clauses: same },
+  premise: { '$condition .': same },
+  // An alternative that is not read must be a clause of its own, unlike the "2" in "is not 1 or 2".
+  unread: { '~aside ~aside ~aside*': skip, 'if ~aside ~aside*': skip },
+  partPremise: { '$clauses ,? or ~unread .': same, '~unread ,? or if? $clauses .': same },
   duty: { 'must always? is? $predicate': same, 'must-not is? $either': not },
   demand: { '$subjects ,? which? $duty': apply, '$demand ,? and $demand': allOf },
 
   any: skip,
   sure: wordUnlike(HEDGES),
+  aside: (word) => wordUnlike(`${HEDGES}|and|nor|empty|non-zero|positive|negative`)(word) && prose(word),
+  deed: (word) => wordUnlike(`${HEDGES}|and|not|than|with|for|from|at|to|without|before|after`)(word) && prose(word),
+  gerund: wordLike(/^(\w+ing|call|behaviou?r|result|it)$/),
   plain: wordUnlike(`${HEDGES}|not|must-not|returns`),
   modifier: wordLike(new RegExp(`^(?!(${HEDGES}|of|to|in|for|that|which|not|default)$)[a-z]`)),
   singular: wordLike(new RegExp(`^(?!(${HEDGES}|not|default|must)$)[a-z].*([^s]|ss)$`)),
@@ -166,14 +183,17 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): PhraseGramm
     'the? ~modifier? ~singular in ~unit $fixed ~closing': same,
     'the ~modifier? ~modifier? number|integer|argument $ordering ~closing': same,
   },
+  circumstance: { 'if|with|for|from|at|to? $condition': same },
   limit: {
     '@ precondition : $condition .': same,
     '~opening? $demand ~closing': same,
     '~sure* $name ,|( which $duty ~closing': apply,
     '@ $name ~opening it|which|the? $duty ~closing': apply,
     '~opening? the? caller|function|it? requires that? $condition ~closing': same,
-    '~any* undefined behaviour|behavior? if $condition ~closing': not,
-    '~any* must-not|not is? call|called|used it? if $condition ~closing': not,
+    '~any* undefined $circumstance ~closing': not,
+    '~any* undefined to ~deed* $circumstance ~closing': not,
+    '~opening? the? ~gerund ~deed* $circumstance is|returns|has|causes|invokes undefined ~closing': not,
+    '~any* must-not|not is? call|called|use|used ~deed? ~deed? $circumstance ~closing': not,
     '~opening? if $condition ,|then ~sure* undefined ~any* .': not,
     '@ $name : is? $description': (name, bound) => (isNegative(bound) ? undefined : apply(name, bound)),
     '~plain* $name ,|( $range ,|) ~sure* .': apply,
@@ -206,13 +226,16 @@ export const grammarOf = ({ symbols, lengthOf, apply }: Vocabulary): PhraseGramm
   },
 
   freely: { '~sure': skip, or: skip, 'if|unless $name is 0': skip, 'if not': skip },
-  isNull: { 'is? not? null|non-null ,|.|)|then|the': skip },
+  alternative: { '~any* or': skip },
+  isNull: { 'is? not? null|non-null ,|.|)|then|the|or': skip },
   nullable: {
     '~any* $pointer argument? ,? which? may is null ~freely': same,
     '~any* $pointer argument? ,? which? is optional': same,
     '~any* $pointer and $pointer may is null ~freely': same,
     '~opening? pass null for|as $pointer': same,
-    '~any* if the? $pointer ~isNull': same,
+    '~any* if ~alternative? the? $pointer ~isNull': same,
+    '~any* returns ~sure* if|for the? null $pointer': same,
+    '~any* if either? $pointer or $pointer ~isNull': anyOf,
     '@ $pointer ~any* may is null ~freely': same,
     '@ $pointer ~plain* or? ~plain* or|pass null ~freely': same,
     '@ $pointer ~opening null to|for|means': same,

@@ -10,7 +10,7 @@ import { identifiersIn } from '../../program/words.js';
 import { ConditionReader } from './conditions.js';
 import { wordsOf } from './parser.js';
 import { isProhibition, quotesOf } from './phrases.js';
-import { documentedSizes } from './sizes.js';
+import { cite } from './quotes.js';
 
 const paramsIn = ({ params }: Callable, { text, about }: Quote): number[] =>
   params.flatMap(({ name }, index) =>
@@ -23,11 +23,14 @@ const assurances = (callable: Callable): Quote[] => quotesOf(callable).filter((q
 
 /** The sentences that ask something of the caller and became no condition, each with the parameters that it speaks of. */
 export function unreadDemands(callable: Callable): { quote: Quote; params: number[] }[] {
-  const read = [...callable.contract.limits, ...documentedSizes(callable)].map(({ quote }) => quote.text);
-  const isUnread = ({ text, about }: Quote): boolean =>
-    !read.includes(text) && about !== 'result' && about !== 'retval' && !/\bnull(ptr)?\b(?![- ]terminat)/i.test(text);
+  const read = callable.contract.evidence.map(({ topic, detail }) => topic !== 'ownership' && detail);
+  const isOfArguments = ({ text, about }: Quote): boolean =>
+    about !== 'result' && about !== 'retval' && !/\bnull(ptr)?\b(?![- ]terminat)/i.test(text);
   return quotesOf(callable)
-    .filter((quote) => asks(quote) && isUnread(quote) && !mentions('noDemand', quote.text))
+    .filter(
+      (quote) =>
+        asks(quote) && !read.includes(cite(quote)) && isOfArguments(quote) && !mentions('noDemand', quote.text),
+    )
     .map((quote) => ({ quote, params: paramsIn(callable, quote) }));
 }
 

@@ -1,5 +1,4 @@
 // Collects the sentences that a project's headers and manuals say about each function.
-import { statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Api, ApiFunction } from '../../program/api.js';
 import { commentsIn, lineFinder } from '../../program/c-source.js';
@@ -8,6 +7,7 @@ import { mentions } from '../../program/lexicon.js';
 import { partOf } from '../../build/classify.js';
 import type { Library } from '../../build/library.js';
 import { readText } from '../../system/files.js';
+import { sizeIn } from '../samples.js';
 import { isManual } from './markup.js';
 import { quotesIn } from './quotes.js';
 
@@ -18,18 +18,6 @@ type Texts = ReadonlyMap<string, string>;
 
 const LARGEST_FILE = 1 << 20;
 const MOST_OF_EACH = 40;
-/** What a sentence about no function in particular must speak of, to be kept. */
-const RULES = [
-  'failure',
-  'unchanged',
-  'loss',
-  'eviction',
-  'equivalence',
-  'duplicates',
-  'noGuarantee',
-  'demand',
-  'convention',
-] as const;
 
 const isCompound = (name: string): boolean => /[_A-Z\d]/.test(name.slice(1));
 
@@ -97,7 +85,7 @@ function manualOf(api: Api, texts: Texts): Manual {
       const [opening, others] = [subjectsOf(quote, names), namedIn(quote.text, names)];
       if (opening.length > 0) subjects = opening;
       const isOfAll = subjects.length === 0 && !others.some(isCompound);
-      if (isOfAll && RULES.some((concept) => mentions(concept, quote.text))) rules.push(quote);
+      if (isOfAll && mentions('rule', quote.text)) rules.push(quote);
       for (const name of new Set([...subjects, ...others]))
         said.get(name)?.push({ ...quote, scope: scopeFor(name, subjects) });
     }
@@ -120,10 +108,8 @@ function manualOf(api: Api, texts: Texts): Manual {
 export function readManual(api: Api, library: Library): Manual {
   const headers = library.headers.map(({ file }) => relative(library.root, file));
   const manuals = library.files.filter((file) => isManual(file) && partOf(file) !== 'vendored');
-  const texts = [...new Set([...headers, ...manuals])].flatMap((file): [string, string][] => {
-    const path = join(library.root, file);
-    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    return size > 0 && size < LARGEST_FILE ? [[file, readText(path)]] : [];
-  });
-  return manualOf(api, new Map(texts));
+  const files = [...headers, ...manuals].filter(
+    (file) => sizeIn(library, file) > 0 && sizeIn(library, file) < LARGEST_FILE,
+  );
+  return manualOf(api, new Map(files.map((file) => [file, readText(join(library.root, file))])));
 }

@@ -33,6 +33,8 @@ const isNegative = ({ test, value }: ReturnCase): boolean =>
 export function outcomeOf(callable: Callable, cases: readonly ReturnCase[]): SuccessTest {
   const { operation, contract, params, name } = callable;
   const type = operation.result;
+  // A C++ object only stands as a pointer, and is never NULL whatever the docs call it.
+  if (type.cpp) return {};
   if (type.kind === 'pointer') return when(binary(result, '!=', NIL));
   if (type.kind !== 'int' || named('compares', name)) return {};
   const ok = contract.resultNames.find((each) => named('success', each.name));
@@ -56,14 +58,9 @@ export function outcomeOf(callable: Callable, cases: readonly ReturnCase[]): Suc
       ? { success: binary(result, '!=', literal(0)), ...(isFalseBad && { failure: binary(result, '==', literal(0)) }) }
       : {};
   }
-  const returnsCodes = contract.resultNames.length > 0 && contract.resultNames.every(({ value }) => value < 0);
   const isSaid =
-    type.signed &&
-    mayAct &&
-    saying([callable], /\bnegative (\w+ )?(code|value|number|error)|-1 on (error|failure)/i, 'general');
+    mayAct && saying([callable], /\bnegative (\w+ )?(code|value|number|error)|-1 on (error|failure)/i, 'general');
   const isWriter =
-    type.signed &&
-    contract.roles.some(({ kind }) => kind === 'output') &&
-    !cases.some(({ value }) => value?.value === 0);
-  return returnsCodes || isSaid || isWriter || factsOf(operation)?.returns?.isNegative ? when(not(NEGATIVE)) : {};
+    contract.roles.some(({ kind }) => kind === 'output') && cases.every(({ value }) => value?.value !== 0);
+  return (type.signed && (isSaid || isWriter)) || factsOf(operation)?.returns?.isNegative ? when(not(NEGATIVE)) : {};
 }

@@ -1,5 +1,6 @@
 // Cuts a sentence into words, with one word for each set of synonyms, and matches a grammar against them.
 import type { Expression } from '../../program/expression.js';
+import { memoised } from '../../program/lexicon-names.js';
 import { CLAUSE_WORDS } from '../../program/lexicon-table.js';
 
 export interface Word {
@@ -14,7 +15,7 @@ export interface Word {
  * In a pattern, `$name` is a part, `~name` a symbol that is passed over, and `a|b` a choice of words. `?` makes one
  * optional, and `*` repeats it as few times as will do.
  */
-export type PhraseGrammar = Readonly<Record<string, ((word: Word) => Expression | undefined) | Patterns>>;
+export type PhraseGrammar = Readonly<Record<string, ((word: Word, next?: Word) => Expression | undefined) | Patterns>>;
 type Patterns = Readonly<Record<string, (...parts: Expression[]) => Expression | undefined>>;
 /** A meaning, with the position of the word after it. */
 type Phrase = readonly [number, Expression];
@@ -49,16 +50,11 @@ interface PatternItem {
   readonly count: string;
   readonly next?: PatternItem;
 }
-const compiled = new Map<string, PatternItem>();
 
-function compile(pattern: string): PatternItem {
-  const known = compiled.get(pattern);
-  if (known) return known;
+const compile = memoised((pattern: string): PatternItem => {
   const [, mark = '', names = '', count = '', rest] = /^([$~]?)(\S+?)([?*]?)(?: (.*))?$/.exec(pattern) ?? [];
-  const item = { mark, names: names.split('|'), count, next: rest === undefined ? undefined : compile(rest) };
-  compiled.set(pattern, item);
-  return item;
-}
+  return { mark, names: names.split('|'), count, next: rest === undefined ? undefined : compile(rest) };
+});
 
 export class PhraseParser {
   private readonly known: Map<string, Phrase[]>[];
@@ -91,7 +87,7 @@ export class PhraseParser {
     const [rule = {}, word] = [this.grammar[symbol], this.words[at]];
     const found: Phrase[] = [];
     const take = (end: number, value: Expression | undefined): unknown => value && found.push([end, value]);
-    if (typeof rule === 'function') take(at + 1, word && rule(word));
+    if (typeof rule === 'function') take(at + 1, word && rule(word, this.words[at + 1]));
     else
       for (const pattern in rule)
         this.match(compile(pattern), at, [], (end, parts) => take(end, rule[pattern]?.(...parts)));

@@ -3,9 +3,6 @@ import type { Quote } from '../../program/contract.js';
 import type { Callable } from '../../program/api-spec.js';
 import { mentions, type ProseConcept } from '../../program/lexicon.js';
 
-export const isAboutFailure = (text: string): boolean =>
-  mentions('failure', text) || mentions('rejection', text) || /_(INVALID|ERR)| -1\b/.test(text);
-
 /** It names calls for which the docs promise nothing. */
 export const isProhibition = ({ text, about }: Quote): boolean =>
   about === 'precondition' || mentions('noGuarantee', text);

@@ -1,6 +1,6 @@
 // Reads postconditions from the docs.
-import { isChar, isNumber, pointee } from '../../program/api.js';
-import type { Guarantee, Quote } from '../../program/contract.js';
+import { isNumber, isText, pointee } from '../../program/api.js';
+import { type Guarantee, lengthPosition, type Quote } from '../../program/contract.js';
 import {
   allOf,
   anyOf,
@@ -25,7 +25,7 @@ import type { Returns } from './cases.js';
 import type { ConditionReader } from './conditions.js';
 import { caseMentions, isFailureCase, isSuccessCase } from './outcome.js';
 import { wordsOf } from './parser.js';
-import { isAboutFailure, quotesOf, saying } from './phrases.js';
+import { quotesOf, saying } from './phrases.js';
 
 /** One function, with its own sentences on what it returns. */
 export interface DocumentedFunction extends Returns {
@@ -72,17 +72,6 @@ function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction
   return isChoice ? [promise('codes', { ...first.quote, text }, TRUE, anyOf(...tests))] : [];
 }
 
-/** The harness compares as signed, so a huge `size_t` would count as less than any bound. These conditions rule that out. */
-function notWrappedAround({ params }: Callable, condition: Expression): Expression[] {
-  return partsOf(condition).flatMap((part) => {
-    const isBelow = part.kind === 'binary' && part.operator.startsWith('<') && part.left.kind === 'param';
-    const type = isBelow && part.left.kind === 'param' ? params[part.left.index]?.type : undefined;
-    return isBelow && type?.kind === 'int' && !type.signed && type.bytes === 8
-      ? [binary(part.left, '>=', literal(0))]
-      : [];
-  });
-}
-
 /** "Returns X if C". Where the conditions of two cases both hold, either result will do. */
 function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
   const read = cases.map((each) => ({ ...each, parsed: reader.read(each.condition) }));
@@ -100,21 +89,22 @@ function guarded({ callable, cases, reader }: DocumentedFunction): Guarantee[] {
       each.parsed && each.value?.value !== value?.value ? [not(each.parsed.sufficient)] : [],
     );
     const topic = `returns ${value?.name ?? value?.value ?? 'a range'}`;
-    const forwards = promise(
-      topic,
-      quote,
-      beforehand(allOf(parsed.sufficient, ...noOtherCase, ...notWrappedAround(callable, parsed.sufficient))),
-      anyOf(test, ...otherFailures),
-    );
+    // The harness compares as signed, so a huge `size_t` reads as negative, and as less than any bound.
+    const integers = partsOf(parsed.sufficient).flatMap((part) => {
+      const type = part.kind === 'param' ? callable.params[part.index]?.type : undefined;
+      return type?.kind === 'int'
+        ? [{ isNatural: binary(part, '>=', literal(0)), mayWrap: !type.signed && type.bytes === 8 }]
+        : [];
+    });
+    const isBelow = partsOf(parsed.sufficient).some((part) => part.kind === 'binary' && part.operator.startsWith('<'));
+    const unwrapped = integers.flatMap(({ isNatural, mayWrap }) => (isBelow && mayWrap ? [isNatural] : []));
+    const given = beforehand(allOf(parsed.sufficient, ...noOtherCase, ...unwrapped));
+    const forwards = promise(topic, quote, given, anyOf(test, ...otherFailures));
     const isAlone =
       value?.name !== undefined &&
       value.name !== 'NULL' &&
       competitors.every((each) => each.value?.value !== value.value);
-    // An unsigned argument that is passed a negative number reads as negative here.
-    const positions = partsOf(parsed.sufficient).filter(
-      (part) => part.kind === 'param' && callable.params[part.index]?.type.kind === 'int',
-    );
-    const noneNegative = allOf(...positions.map((part) => binary(part, '>=', literal(0))));
+    const noneNegative = allOf(...integers.map(({ isNatural }) => isNatural));
     const backwards = promise(topic, quote, allOf(test, noneNegative), beforehand(parsed.sufficient));
     return parsed.isExact && isAlone && !isSuccessCase(own) ? [forwards, backwards] : [forwards];
   });
@@ -146,29 +136,24 @@ function bounds({ callable, cases, descriptions, reader }: DocumentedFunction): 
   return [...descriptions, ...implicit].flatMap(({ quote, words }) => {
     const [bound] = isNumber(operation.result) ? reader.meanings('description', words) : [];
     const holds = bound && reader.apply(result, bound);
+    if (!holds) return [];
     // A range promises nothing where the arguments put its ends the wrong way round.
-    const [least, most] = (holds ? conjuncts(holds) : []).map((part) => (part.kind === 'binary' ? part : undefined));
+    const [least, most] = conjuncts(holds).filter((part) => part.kind === 'binary');
     const ordered = least?.operator === '>=' && most ? binary(least.right, most.operator, most.right) : TRUE;
     const isOfArguments = partsOf(ordered).some(
-      (part) => part.kind === 'param' && params[part.index]?.type.kind !== 'pointer',
+      (part) => 'index' in part && params[part.index]?.type.kind !== 'pointer',
     );
-    return holds
-      ? [promise('bounds', quote, allOf(unlisted, isOfArguments ? beforehand(ordered) : TRUE), beforehand(holds))]
-      : [];
+    return promise('bounds', quote, allOf(unlisted, isOfArguments ? beforehand(ordered) : TRUE), beforehand(holds));
   });
 }
 
 /** Text that is written to a buffer of a given size. */
 function terminated({ callable }: DocumentedFunction): Guarantee[] {
   const { params, contract, operation } = callable;
-  const size = contract.roles.findIndex(
-    (role, index) =>
-      role.kind === 'length' && contract.roles[role.of]?.kind === 'output' && params[index]?.type.kind === 'int',
-  );
-  const role = contract.roles[size];
-  const type = role?.kind === 'length' ? params[role.of]?.type : undefined;
-  if (role?.kind !== 'length' || !type || !isChar(pointee(type) ?? type)) return [];
-  const [buffer, room] = [param(role.of), param(size)];
+  const at = params.findIndex(({ type }, index) => contract.roles[index]?.kind === 'output' && isText(type));
+  const size = lengthPosition(contract, at);
+  if (params[size]?.type.kind !== 'int') return [];
+  const [buffer, room] = [param(at), param(size)];
   const hasRoom = allOf(binary(room, '>', literal(0)), contract.success ?? TRUE);
   const likePrintf =
     operation.result.kind === 'int'
@@ -200,7 +185,8 @@ function untouchedOutputs({ callable }: DocumentedFunction): Guarantee[] {
         about === name ||
         (scope !== 'general' && text.includes(`*${name}`)) ||
         /\b(outputs|output (argument|parameter)s)\b/.test(text);
-      const isPromised = mentions('unchanged', text) && isAboutFailure(text) && !/\b(except|unless|may)\b/.test(text);
+      const isOfFailure = mentions('failure', text) || mentions('rejection', text);
+      const isPromised = mentions('unchanged', text) && isOfFailure && !/\b(except|unless|may)\b/.test(text);
       return isAbout && scope !== 'mention' && isPromised;
     });
     const content: Expression = { kind: 'content', index };
@@ -209,9 +195,9 @@ function untouchedOutputs({ callable }: DocumentedFunction): Guarantee[] {
 }
 
 /** Bytes that are passed as const stay as they are. */
-export function constInputs({ params, contract, operation }: Callable): Guarantee[] {
+export function constInputs({ params, contract }: Callable): Guarantee[] {
   return params.flatMap(({ name, type }, index): Guarantee[] => {
-    if (operation.kind !== 'call' || contract.roles[index]?.kind !== 'bytes' || !pointee(type)?.isConst) return [];
+    if (contract.roles[index]?.kind !== 'bytes' || !pointee(type)?.isConst) return [];
     const digest = builtin('digest', param(index), { kind: 'capacity', index });
     const holds = binary(digest, '==', old(digest));
     return [{ ground: 'documented', topic: 'const', basis: `${name} is declared const`, given: TRUE, holds }];
@@ -222,7 +208,9 @@ export function promisesOf(reading: DocumentedFunction): Guarantee[] {
   // A sentence with "however" or "except" may take back what another promises, so none is trusted.
   const isQualified =
     saying([reading.callable], 'exception', 'mention') ?? saying([reading.callable], /^(But|Unless)\b/);
-  return isQualified
+  // A C++ object only stands as a pointer, and is never NULL whatever the docs call it.
+  const { cpp, kind } = reading.callable.operation.result;
+  return isQualified || (cpp && kind === 'pointer')
     ? []
     : [guarded, bounds, terminated, untouchedOutputs, returnCodes].flatMap((read) => read(reading));
 }

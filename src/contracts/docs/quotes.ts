@@ -4,7 +4,7 @@ import type { Quote } from '../../program/contract.js';
 import { paragraphsOf, plain } from './markup.js';
 
 const TAG =
-  /(?<![\w\\])[@\\](param|returns?|result|retval|pre|post|brief|details|note|warning|attention|remarks?|see|sa|file|since|par|tparam|throws?|exception|deprecated)\b(?:\s*\[[\w, ]+\])?|^@(\w+):|^(Returns?|Return values?|Precondition|Errors?|Notes?|Function):/gim;
+  /(?<![\w\\])[@\\](param|returns?|result|retval|pre|post|brief|details|note|warning|attention|remarks?|see|sa|file|since|par|tparam|throws?|exception|deprecated)\b(?:\s*\[[\w, ]+\])?|^@(\w+):|^(Returns?|Return values?|Precondition|Errors?|Notes?):/gim;
 const SEGMENTER = new Intl.Segmenter('en', { granularity: 'sentence' });
 /** Stops that belong to an abbreviation or to code. */
 const NO_END = /\b(e\.g|i\.e|etc|vs|cf)\.|\.{2,}|[.!?](?![\s)"]|$)|(?<=\s)[!?]/g;
@@ -38,7 +38,6 @@ function quotesInParagraph(text: string, { file, line }: Place, scope: Quote['sc
     const [tag, body] = [(match?.[1] ?? match?.[3] ?? '').toLowerCase(), section.trimStart()];
     const start = (tags[next]?.index ?? text.length) - body.length;
     const topic = match?.[2] ?? topicOf(tag, body);
-    if (tag === 'function' && !/\w\s+\w+\s/.test(body)) return [];
     return sentencesIn(body, topic === 'result').flatMap(({ sentence, index }): Quote[] => {
       const about = topic === 'retval' && index > 0 ? undefined : topic;
       const words = plain(sentence).replace(tag === 'param' && index === 0 ? /^\w+[\s:]*(- )?/ : /^[a-z]\w* - /, '');
@@ -67,3 +66,5 @@ export function cite({ file, line, text, about }: Quote): string {
   const label = about === undefined || about === 'retval' ? '' : about === 'result' ? 'returns: ' : `${about}: `;
   return `"${label}${text}" (${file}:${line})`;
 }
+
+export const fromDocs = (quote: Quote) => ({ source: 'docs', detail: cite(quote) }) as const;

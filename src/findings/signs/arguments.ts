@@ -14,7 +14,7 @@ import { fitsRole } from '../../program/validate.js';
 import { libertiesIn } from '../../search/oracles/irregular.js';
 import { factsOf, isSmallValue } from '../../program/operation.js';
 import { type Signs, sign } from '../weigh.js';
-import { isFailedAssertion, retry, type Scene, survives } from './scene.js';
+import { isPastStatedSize, isFailedAssertion, retry, type Scene, survives } from './scene.js';
 
 /** An argument with another value of which the fault goes. */
 export interface Trigger {
@@ -74,6 +74,12 @@ async function numberSigns(scene: Scene, step: Step, index: number, value: numbe
   const callable = scene.spec.get(step.op);
   const [role, param] = [callable.contract.roles[index], callable.params[index]];
   if (role?.kind !== 'number' || role.style === 'truth' || role.style === 'descriptor' || !param) return undefined;
+  // A number from which the buffer's size is stated to follow is like its length.
+  const size =
+    isPastStatedSize(scene) &&
+    step.id === scene.focus.id &&
+    callable.sizes.get(scene.trace.fault?.memory?.ref?.arg ?? -1);
+  if (size && partsOf(size).some((part) => 'index' in part && part.index === index)) return undefined;
   const spared = await filterAll(
     PLAIN_NUMBERS,
     async (other) => other !== value && survives(scene, withArg(step, index, number(other))),

@@ -1,5 +1,5 @@
 // What went wrong and in whose memory, and which of Holdfast's guesses could explain just that.
-import { documentedSizes } from '../../contracts/docs/sizes.js';
+import { statedSizes } from '../../contracts/docs/sizes.js';
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import { isText, pointee } from '../../program/api.js';
@@ -60,14 +60,11 @@ function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: reado
   const past = `it ${isWrite ? 'writes' : 'reads'} outside ${param?.name}`;
   const basis = sizeBasis(callable, index);
   const needed = neededSize(scene.spec, given.step, index, scene.sequence.steps);
-  const quote = documentedSizes(callable, scene.spec).find((each) => each.param === index)?.quote;
-  const isEnough =
-    length !== undefined || (lengthOf(given.arg) ?? 0) >= (needed ?? (quote ? Number.POSITIVE_INFINITY : 1));
-  if (basis === 'stated' && isEnough)
-    return sign(
-      'past-stated-size',
-      `${past}, which is as large as ${quote ? `the docs ask: ${cite(quote)}` : 'it has to be'}`,
-    );
+  const why = statedSizes(scene.spec, callable).find((each) => each.index === index)?.why;
+  // The harness has checked a formula whose value only a run tells.
+  const isEnough = length !== undefined || (lengthOf(given.arg) ?? 0) >= (needed ?? 1);
+  const asked = why?.source === 'docs' ? `the docs ask: ${why.detail}` : why ? 'its declaration asks' : 'it has to be';
+  if (basis === 'stated' && isEnough) return sign('past-stated-size', `${past}, which is as large as ${asked}`);
   // If most calls overrun, the length may count something else than Holdfast takes it to.
   const isRare = (scene.counts.clean ?? 0) > (scene.counts.crash ?? 0);
   if (length && isRare) return sign('past-length', `${past}, whose size it is told in ${length.name}`);

@@ -17,7 +17,7 @@ import { plural } from '../../program/words.js';
 import { factsOf } from '../../program/operation.js';
 import { type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
-import type { Scene } from './scene.js';
+import { isPastStatedSize, type Scene } from './scene.js';
 
 /** A fault is rare in a function that returned this many times as often. */
 const RARE = 20;
@@ -83,6 +83,7 @@ export async function historySigns(scene: Scene, triggers: readonly Trigger[]): 
     triggers.length === 0 && !focus.repeat && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
   const needsState =
     !isCleanup &&
+    !isPastStatedSize(scene) &&
     trace.ending !== 'leak' &&
     ((isNew && (clean > 0 || (objects.length === 0 && !isDocumented(callable)))) || isLearned);
   const empty = isByState && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);

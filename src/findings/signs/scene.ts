@@ -6,6 +6,7 @@ import { hasFailed } from '../../program/failure.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { type Ending, resultOf, type Trace } from '../../program/observation.js';
 import type { Step } from '../../program/sequence.js';
+import { sizeBasis } from '../../program/sizes.js';
 import type { Reproducer, TriageContext } from '../reduce.js';
 
 export interface Scene extends Reproducer {
@@ -58,3 +59,9 @@ export async function survives(scene: Scene, changed: Step): Promise<boolean | u
   if (skipped.some((place) => place < scene.sequence.steps.length)) return undefined;
   return ending === 'clean' ? true : places.includes(at) || at > Math.max(...places) ? false : undefined;
 }
+
+/** Whether the failing call overran a buffer that it was given, and whose size is stated. */
+export const isPastStatedSize = ({ spec, focus, trace: { fault } }: Scene): boolean =>
+  fault?.kind === 'overrun' &&
+  fault.memory?.ref?.step === focus.id &&
+  sizeBasis(spec.get(focus.op), fault.memory.ref.arg ?? -1) === 'stated';

@@ -4,7 +4,7 @@ import { withConventions } from '../../contracts/conventions.js';
 import { withDocumentation } from '../../contracts/docs/documented.js';
 import { readManual } from '../../contracts/docs/manual.js';
 import { guessContracts } from '../../contracts/guess.js';
-import { type Hints, hintsOf, readUsage, withCallers } from '../../contracts/usage.js';
+import { type Hints, readUsage, withCallers } from '../../contracts/usage.js';
 import { listedFunctions, withUserContracts } from '../../contracts/user.js';
 import { loadUserContracts, verdictsOf } from '../../contracts/user-file.js';
 import { type UserVerdicts, withoutRetired } from '../../findings/verdicts.js';
@@ -70,7 +70,7 @@ export function specOf(
     verdicts,
     neverPin: new Set(listedFunctions(api, settings, 'never_pin')),
     neverCall: new Set(forbidden),
-    hints: hintsOf(usage),
+    hints: usage.hints,
   };
 }
 

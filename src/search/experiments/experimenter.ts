@@ -1,6 +1,6 @@
 // Corrects and completes the guessed contracts by experiment, one function at a time.
 import pMap from 'p-map';
-import { assignFamilies, withKnownDestructors } from '../../contracts/destructors.js';
+import { withFamilies, withKnownDestructors } from '../../contracts/destructors.js';
 import type { Hints } from '../../contracts/usage.js';
 import type { Contract } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
@@ -286,8 +286,7 @@ export class Experimenter {
         }
         spec = spec.with(changes);
       }
-      spec = withKnownDestructors(spec);
-      spec = spec.with(assignFamilies(spec));
+      spec = withFamilies(withKnownDestructors(spec));
     }
     // What may follow a call can be asked only once it is known how to make the other calls.
     const catalogue = catalogueOf(spec);

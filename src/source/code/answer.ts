@@ -27,8 +27,8 @@ export interface CodeAnswer {
   readonly unionMembers: readonly (readonly [string, readonly UnionMember[]])[];
 }
 
-/** For each parameter: its guards and its assertions of one kind, and the constants that it is passed. */
-const MOST = { guards: 3, assertions: 16, passed: 16 };
+/** For each parameter: its guards and its assertions of one kind. */
+const MOST = { guards: 3, assertions: 16 };
 
 class FactWriter {
   private readonly finder: CheckFinder;
@@ -99,17 +99,24 @@ class FactWriter {
     const attributes = call && this.collector.attributes.get(call.key);
     const calls = (call && this.callsOf.get(this.collector.patternOf(call.key))) ?? [];
     const { checks: found, stored } = this.finder.find(key, operation.params);
+    // A macro may pass its parameters on in another order. Where it passes something else, the size does not parse.
+    const nameOfArgument = (written: string, position: string): string => {
+      const arg = call?.args[Number(position)];
+      return arg?.kind === 'number'
+        ? String(arg.value)
+        : (arg?.kind === 'param' && operation.params[arg.index]?.name) || written;
+    };
     const params = this.checksOf(operation, found).map((checks, index): ParamFacts => {
       const at = call?.args.findIndex((arg) => arg.kind === 'param' && arg.index === index) ?? -1;
       const kind = operation.params[index]?.type.kind;
       const comparedWith = [...new Set(body?.compared.flatMap(([own, name]) => (own === at ? [name] : [])))];
-      const values = calls.flatMap(({ args: { [at]: arg } }) => (arg?.kind === 'number' ? [arg.value] : []));
+      const buffer = kind === 'pointer' ? attributes?.buffers.get(at) : undefined;
       return {
         checks,
+        ...(buffer && { buffer: { ...buffer, size: buffer.size?.replace(/\$(\d+)/g, nameOfArgument) } }),
         ...(this.fills(operation.params[index]?.type, index, stored) && { fills: true }),
-        nullability: kind === 'pointer' ? attributes?.nullability[at] : undefined,
+        nullability: kind === 'pointer' ? (buffer?.mayBeNull ? 'allowed' : attributes?.nullability[at]) : undefined,
         ...(kind === 'int' && comparedWith.length > 0 && { comparedWith }),
-        ...(values.length > 0 && { passed: [...new Set(values)].slice(0, MOST.passed) }),
       };
     });
     const returned = operation.result.kind === 'int' ? (body?.returned ?? []) : [];

@@ -1,13 +1,16 @@
 // Reads a function's attributes from its declarations as the compiler prints them, so that macros hide none.
 import { argumentsAt } from '../../program/c-source.js';
-import type { ParamFacts } from '../../program/code-facts.js';
+import type { ParamFacts, StatedBuffer } from '../../program/code-facts.js';
 import { TypeKind } from '../kinds.js';
 import type { Cursor, Libclang } from '../libclang.js';
+import type { StatedBufferReader } from './stated-buffers.js';
 import { hasObject } from './term-reader.js';
 
 export interface FunctionAttributes {
   /** For each parameter, a method's object first. */
   readonly nullability: readonly ParamFacts['nullability'][];
+  /** By the same positions. */
+  readonly buffers: ReadonlyMap<number, StatedBuffer>;
   readonly allocates: boolean;
 }
 
@@ -29,7 +32,7 @@ function listedAsNonNull(printed: string): (position: number) => boolean {
   return (position) => lists.some((list) => list.length === 0 || list.includes(String(position + 1)));
 }
 
-export function attributesOf(clang: Libclang, cursor: Cursor): FunctionAttributes {
+export function attributesOf(clang: Libclang, cursor: Cursor, reader: StatedBufferReader): FunctionAttributes {
   const declarations = [cursor, clang.firstDeclaration(cursor)];
   const self = hasObject(clang, cursor) ? [undefined] : [];
   const said = declarations.map((each) => {
@@ -48,6 +51,7 @@ export function attributesOf(clang: Libclang, cursor: Cursor): FunctionAttribute
   });
   return {
     nullability: [...self, ...nullability],
+    buffers: reader.read(cursor, self.length),
     allocates: said.some(({ own }) => attribute('(?:malloc|alloc_size)').test(own)),
   };
 }

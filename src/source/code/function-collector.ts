@@ -8,6 +8,7 @@ import type { Cursor, Libclang } from '../libclang.js';
 import { flagsForAssert, textsWithAssertions } from './assertions-on.js';
 import { attributesOf, type FunctionAttributes, neverReturns } from './attributes.js';
 import { BodyReader } from './body-reader.js';
+import { StatedBufferReader } from './stated-buffers.js';
 import type { BodySummary, CallEvent, KnownFunction } from './summary.js';
 import { SyntaxNode } from './syntax-node.js';
 import type { UnionReader } from './tagged-unions.js';
@@ -27,6 +28,7 @@ export class FunctionCollector {
   private readonly patterns = new Map<string, string>();
   private readonly counted = new Set<string>();
   private readonly cursors: ProjectCursors;
+  private readonly buffers: StatedBufferReader;
   private readonly flags = flagsForAssert();
   private readonly others: ReadonlyMap<string, string>;
   private bodies = 0;
@@ -37,6 +39,7 @@ export class FunctionCollector {
     private readonly unions: UnionReader,
   ) {
     this.cursors = new ProjectCursors(clang, library);
+    this.buffers = new StatedBufferReader(this.cursors, library);
     this.others = textsWithAssertions(library);
     for (const [file, code] of this.others) this.cursors.addText(file, code);
   }
@@ -102,7 +105,7 @@ export class FunctionCollector {
         const keyOf = (callee: Cursor): string => {
           const called = this.declare(callee);
           if (!functions.get(called)?.isOwn) return called;
-          if (!known) this.attributes.set(called, attributesOf(clang, callee));
+          if (!known) this.attributes.set(called, attributesOf(clang, callee, this.buffers));
           if (!open.has(called) && clang.isDefinedAnywhere(callee)) open.set(called, clang.definition(callee));
           return called;
         };

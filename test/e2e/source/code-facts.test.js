@@ -308,10 +308,9 @@ describe('a C library', () => {
     expect(factsOf('shelf_visit', 0).someEffects).toEqual({ writes: true });
   });
 
-  test("the project's own calls are counted, with the constants that they pass", () => {
+  test("the project's own calls are counted", () => {
     expect(functionOf('shelf_split').code.callers).toEqual({ outside: 1, inside: 1 });
-    expect(factsOf('shelf_split', 1).passed).toEqual([3, 2]);
-    expect(factsOf('shelf_label', 2).passed).toEqual([0]);
+    expect(spec.get('shelf_split').contract.roles[1].samples).toEqual([2]);
   });
 
   test('a struct is filled only if every field is set', () => {

@@ -9,7 +9,7 @@ import {
   unreadDemands,
 } from '../../../src/contracts/docs/intent.js';
 import { readManual } from '../../../src/contracts/docs/manual.js';
-import { documentedSizes } from '../../../src/contracts/docs/sizes.js';
+import { statedSizes } from '../../../src/contracts/docs/sizes.js';
 import { guessContracts } from '../../../src/contracts/guess.js';
 import { readUsage } from '../../../src/contracts/usage.js';
 import { CHAR, DOUBLE, INT, PLAIN, pointerTo, VOID } from '../../../src/program/c-types.js';
@@ -98,6 +98,25 @@ const CASES = [
   ].map((comment) => [comment, INDEXED, ['limit index >= 1 && index <= 9']]),
   ['@param[in] index The slot. Must not be negative.', INDEXED, ['limit index >= 0']],
   ['Do not call it on an empty box.', 'int NAME(box *box)', ['limit box_size(box) != 0']],
+  ...[
+    'Calling this on an empty box is undefined.',
+    'Taking an item from an empty queue results in undefined behaviour.',
+    'It is undefined behavior to call this function with an empty box.',
+    'Undefined for an empty box.',
+    'Must not be used on an empty box.',
+  ].map((comment) => [comment, 'int NAME(box *box)', ['limit box_size(box) != 0']]),
+  ['Passing a negative index is not allowed.', INDEXED, ['limit index >= 0']],
+  ['A call with index greater than 9 has undefined behaviour.', INDEXED, ['limit index <= 9']],
+  ['Calling box_size on an empty box is undefined.', 'int NAME(box *box)', []],
+  ['Calling this with anything other than an empty box is undefined.', 'int NAME(box *box)', []],
+  ['The order of items in an empty box is undefined.', 'int NAME(box *box)', []],
+  ['Does not allocate for an empty box.', 'int NAME(box *box)', []],
+  ...[
+    'Returns NULL if low is negative, or if memory runs out.',
+    'Returns NULL on a failed allocation or if low < 0.',
+  ].map((comment) => [comment, 'box *NAME(int low, int high)', ['low < 0 ==> result == NULL']]),
+  ['Returns -1 if index is not less than box_size(box).', INDEXED, ['index >= old(box_size(box)) ==> result == -1']],
+  ['Returns -1 if box_clear(box) is 0.', 'int NAME(box *box)', []],
   ['Returns the number of values between 1 and 40.', INDEXED, []],
   ['Returns the distance between low and high.', 'int NAME(int low, int high)', []],
   ['Returns a weight between 1 and 40, or more for a heavy box.', INDEXED, []],
@@ -143,6 +162,12 @@ const SIZES = [
   ['n is the length of out.', ['out: n']],
   ['@param n number of bytes in out', ['out: n']],
   ['out needs room for 2n bytes, and samples must hold channels values.', ['out: 2 * n', 'samples: channels']],
+  ['out must have room for box_bound(n) + 1 bytes.', ['out: box_bound(n) + 1']],
+  ['@param out Space for at least 2 * box_bound(strlen(src) + n) bytes.', ['out: 2 * box_bound(strlen(src) + n)']],
+  ['out must be large enough to hold box_bound() bytes.', ['out: box_bound(n)']],
+  ['The size of out must be at least the value returned by box_bound(channels).', ['out: box_bound(channels)']],
+  ['out must hold box_bound(n, channels) bytes.', []],
+  ['out must hold other_bound(n) bytes.', []],
   ['out must hold n bytes and a terminator.', []],
   ['samples must hold n values for each channel.', []],
   ['Writes at most n bytes to out.', []],
@@ -154,6 +179,8 @@ const NULLABLES = [
   ['@param out Optional room for a message.', [0]],
   ['If samples is not NULL, it receives the count.', [2]],
   ['@param src The name, or NULL for none.', [1]],
+  ['Does nothing if out or src is NULL.', [0, 1]],
+  ['Does nothing if n is 0 or src is NULL or empty.', [1]],
   ['@param src Must not be empty or NULL.', []],
   ['src can be NULL only if channels is 2.', []],
   ['If out is NULL, n must be 0.', []],
@@ -177,7 +204,11 @@ const declared = [...CASES, ...[...SIZES, ...NULLABLES].map(([comment]) => [comm
 );
 const OTHERS = ['md', 'rst', 'man', 'item'].map((name) => ['', INDEXED.replace('NAME', `box_${name}`)]);
 const NAMED = Object.entries(INTENTS).map(([name, [comment, each]]) => [comment, each.replace('NAME', `box_${name}`)]);
-const ALL = [['Returns the number of items.', 'int box_size(const box *box)'], ...declared, ...NAMED, ...OTHERS];
+const CALLED = ['int box_size(const box *box)', 'int box_bound(int n)', 'int box_clear(box *box)'].map((each) => [
+  '',
+  each,
+]);
+const ALL = [...CALLED, ...declared, ...NAMED, ...OTHERS];
 const FILES = {
   'box.h': [
     'typedef struct box box;\ntypedef enum { BOX_OK, BOX_EMPTY, BOX_FULL } box_status;\n#define BOX_MOST 40',
@@ -264,8 +295,8 @@ describe('contracts from documentation', () => {
   test.each(SIZES.map((each, index) => [...each, index]))('sizes: %s', (_, sizes, index) => {
     const callable = spec.get(`box_case${CASES.length + index}`);
     const names = callable.params.map(({ name }) => name);
-    const found = documentedSizes(callable, spec);
-    expect(found.map(({ param, size }) => `${names[param]}: ${printExpression(size, names)}`)).toEqual(sizes);
+    const found = statedSizes(spec, callable);
+    expect(found.map(({ index: at, size }) => `${names[at]}: ${printExpression(size, names)}`)).toEqual(sizes);
   });
 
   test.each(NULLABLES.map((each, index) => [...each, index]))('NULL: %s', (_, allowed, index) => {
