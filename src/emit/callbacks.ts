@@ -8,6 +8,8 @@ const SCRIPT_NAMES: Readonly<Record<Script, string>> = {
   zero: 'stub',
   one: 'stub_returning_one',
   compare: 'by_text',
+  equal: 'by_value',
+  hash: 'colliding',
   allocate: 'by_libc',
   reallocate: 'by_libc',
   release: 'by_libc',

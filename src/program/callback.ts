@@ -57,6 +57,15 @@ export function scriptsFor(param: Param, api: Api): Script[] {
   if (result.kind === 'void' && pointers.length > 0 && (named('deallocator', label) || undoesAllocator(param, api)))
     return ['release'];
   if (result.kind === 'int' && named('compares', label) && pointers.length >= 2) return ['compare'];
+  const isPair = params.length >= 2 && params[0]?.spelling === params[1]?.spelling;
+  if (
+    result.kind === 'int' &&
+    isPair &&
+    named('equalityTest', label) &&
+    (pointers.length >= 2 || params[0]?.kind === 'int')
+  )
+    return ['equal'];
+  if (result.kind === 'int' && named('hashes', label)) return ['hash'];
   if (result.kind === 'record') return [];
   if (api.jumps && result.kind === 'void' && (named('error', name) || named('stops', name))) return ['jump'];
   const buffer = params[bufferIn(params)];
@@ -69,6 +78,7 @@ export function scriptsFor(param: Param, api: Api): Script[] {
 export function alternativesFor(param: Param, api: Api): Script[] {
   const [signature, [guess]] = [functionOf(param.type), scriptsFor(param, api)];
   if (guess === 'release') return ['zero'];
+  if (guess === 'equal' || guess === 'hash') return ['zero', 'one'];
   if (!signature || guess !== 'zero') return [];
   const { result, params } = signature;
   const pointers = params.filter(isData);
@@ -105,6 +115,8 @@ function body(
   const sizes = where(({ kind }) => kind === 'int').map((name) => cast(language, 'size_t', name));
   const returned = (value: string): string => `return ${cast(language, result.spelling, value)};`;
   const refusal = `if (!test_may_allocate()) return ${nullOf(language)};`;
+  const texts = pointers.slice(0, 2).map((name) => cast(language, 'const char *', name));
+  const order = `strcmp(${texts.join(', ')})`;
   switch (script) {
     case 'allocate':
       return [
@@ -116,13 +128,12 @@ function body(
     case 'release':
       return [`free(${pointers.at(-1)});`];
     case 'compare':
-      return [
-        `${CALLBACK_COUNTER}++;`,
-        `return strcmp(${pointers
-          .slice(0, 2)
-          .map((name) => cast(language, 'const char *', name))
-          .join(', ')});`,
-      ];
+      return [`${CALLBACK_COUNTER}++;`, `return ${order};`];
+    case 'equal':
+      return [`return ${pointers.length >= 2 ? `${order} == 0` : names.slice(0, 2).join(' == ')};`];
+    // It is valid for keys of any type, and makes them all collide.
+    case 'hash':
+      return [returned('1')];
     case 'jump':
       return ['test_leave();'];
     case 'feed':

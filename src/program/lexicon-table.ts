@@ -61,6 +61,7 @@ export const NAME_WORDS = {
   endOfRange: '@upperBound, @rangeEnd, to',
   ended: '*end$, done$, finished$',
   ends: 'front, back, top, pop back, pop front',
+  equalityTest: '*equal*, *eq',
   equals: 'equal, equals, eq, same, identical',
   error: '*err*',
   extent: 'n, num, count, len, length, amount',
@@ -82,6 +83,7 @@ export const NAME_WORDS = {
   handle: 'ctx, context, handle, state, iter, iterator, self, h, obj, object, instance',
   handsOver: '@pops, extract, read',
   hash: 'hash, hasher, hash value, hash code, get hash, get hash code',
+  hashes: '*hash*',
   heading:
     'prototypes, declarations, definitions, functions, methods, routines, accessors, operations, interface, api, section',
   inPlace: 'set, clear, unset, reset, toggle, flip',
@@ -207,7 +209,8 @@ export const PROSE_WORDS = {
   adjustment:
     'ignore, no effect, does nothing, no op, lowercase, uppercase, lower case, upper case, fold, trim, strip, limited to, at most, at least, treated as, taken as, count as, =means, =selects, default, replaced by, replaced with, convert, hint, adjust, minimum, maximum, skip, omit, collapse, become, stored as, restrict, never less, never more, never below, never above',
   aliasing: 'may overlap, can overlap, may be the same, can be the same, may alias, can alias, in place',
-  anyValue: 'any number, any length, any size, any value, any amount, arbitrary, arbitrarily, unlimited, no limit',
+  anyValue:
+    'any number, any length, any size, any value, any amount, any input, accept anything, arbitrary, arbitrarily, unlimited, no limit',
   asNew:
     'as new, as if ... new, as if ... just, as ... just, fresh, freshly, newly, initial state, original state, default state, state ... ... created, state ... ... initialized, state ... ... initialised, like a new, same as a new, equivalent to ... followed by',
   back: 'back, last, tail, the end, its end, append, newest, most recent, top of',
@@ -234,14 +237,14 @@ export const PROSE_WORDS = {
   cutting: 'snprintf, truncate, cut short',
   deepCopy: 'identical, equal, exact, complete, same, independent, deep',
   demand:
-    'must, shall, =requires, =required, undefined, =responsibility, precondition, =assumes, =assumed, has to, have to, need to be, make sure, should, may not be, only be called, only be used, only valid, only call, only after, not call, not be called',
+    'must, shall, =requires, =required, undefined, =responsibility, precondition, =assumes, =assumed, has to, have to, need to be, make sure, should, may not be, only be called, only be used, only valid, only meaningful, only defined, only safe, only allowed, only call, only after, not call, not be called',
   derived: 'convert, =effective, =actual, adjusted, lowercase, uppercase, lower case, upper case',
   duplicates:
     'duplicate, first match, first occurrence, first element, first entry, first item, first one, one occurrence, multiset, multimap, more than once, several',
   duplicatesKept: 'duplicates ... allowed, duplicates ... kept, duplicates ... permitted, shadow',
   empty: 'empty',
   emptyCase:
-    '=empty, none, with no, has no, is no, are no, no elements, no items, no entries, before the first, before any, not yet, is nothing, never been',
+    '=empty, none, with no, has no, is no, are no, no elements, no items, no entries, before the first, before any, not yet, is nothing, never been, not there, not found, not present, not exist, no such, missing, absent',
   endsLife:
     '@releasing, @finishes, dispose, consume, ownership, take over, steal, invalidate, no longer, not be used, not use, unref, reference, cleanup, clean up, reallocate, discard, terminate, shut down, tear down, drop, remove, =ends, commit',
   equivalence:

@@ -20,6 +20,8 @@ export const SCRIPTS = [
   'feed',
   'collect',
   'jump',
+  'equal',
+  'hash',
 ] as const;
 export type Script = (typeof SCRIPTS)[number];
 
