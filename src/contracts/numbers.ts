@@ -126,8 +126,16 @@ export function guessResultNames(api: Api, operation: Operation): readonly Const
   if (operation.kind !== 'call' || result.typedefs.includes('size_t')) return [];
   const { doc, code } = operation.source;
   const mentioned = [...identifiersIn(doc?.text ?? ''), ...(code?.returns?.names ?? [])];
+  // A negative code may stand beside a count. A positive one can only be one of the whole set.
+  const isReturnedError = ({ name, value }: Constant): boolean =>
+    value > 0 && code?.returns?.names.includes(name) === true;
   const successes = mentioned.filter((name) => named('success', name));
   return api.constants
-    .filter((group) => isStatus(group) && holdsAny(group, successes))
+    .filter(
+      (group) =>
+        isStatus(group) &&
+        (holdsAny(group, successes) ||
+          (group.members.some(isReturnedError) && group.members.some(({ name }) => named('success', name)))),
+    )
     .flatMap(({ members }) => members);
 }

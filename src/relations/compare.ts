@@ -1,6 +1,6 @@
 // Checks that two values, two calls or two objects agree.
 import { isText } from '../program/api.js';
-import { allOf, binary, builtin, type Expression, literal, NIL } from '../program/expression.js';
+import { allOf, binary, builtin, type Expression, literal, NIL, not } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Arg, isBytes, number, type Step } from '../program/sequence.js';
@@ -54,7 +54,13 @@ export function checkSameAnswers(
     isReal && isNear ? builtin('near', a, b) : binary(a, '==', b);
   const { kind } = operation.result;
   if (kind === test.spec.get(expected.op).operation.result.kind) {
-    if (kind === 'int' || kind === 'float') test.check(name, isSame(first, second, kind === 'float'), ...given);
+    // Two different functions that both fail may give different reasons.
+    const isCompared =
+      actual.op === expected.op || !callable.contract.failure
+        ? []
+        : [not(allOf(test.failed(actual), test.failed(expected)))];
+    if (kind === 'int' || kind === 'float')
+      test.check(name, isSame(first, second, kind === 'float'), ...given, ...isCompared);
     if (kind === 'pointer' && !operation.result.cpp)
       test.check(name, binary(binary(first, '==', NIL), '==', binary(second, '==', NIL)), ...given);
   }

@@ -43,11 +43,13 @@ export const equalitySymmetric: Relation = {
         const swapped = ask(b, a);
         if (orders) test.check('symmetry', binary(sign(anchor, '<'), '==', sign(swapped, '>')));
         test.check('symmetry', binary(meansEqual(test, anchor), '==', meansEqual(test, swapped)));
-        const isStruct = new Lifetimes(test.spec, test.steps).find(a)?.isStruct;
+        const { isStruct, sources = [] } = new Lifetimes(test.spec, test.steps).find(a) ?? {};
         for (const third of orders ? othersOf(test, type, [a, b], 2) : []) {
           const given = [sign(anchor, '<='), sign(ask(b, third), '<='), isProper(third)];
           test.check('transitivity', sign(ask(a, third), '<='), ...given);
         }
+        // What was made from another kind of object may be a place in it, as an iterator is.
+        if (sources.some((source) => source.type !== type)) return;
         if (isPartial || a.kind !== 'ref' || test.steps.length > 16 || test.salt % 2 === 0) return;
         const replica = new Replica(test);
         replica.replayAll(test.before);
