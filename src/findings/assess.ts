@@ -2,6 +2,7 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { isFreshKey } from '../program/fresh-memory.js';
 import { isPromised } from '../program/ground.js';
+import type { Arg } from '../program/sequence.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
@@ -35,6 +36,8 @@ export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
   readonly reproducer: Reproducer;
   readonly rule?: Rule;
   readonly culprit?: Culprit;
+  /** A number that an object was made with, and on which the fault depends. */
+  readonly sizing?: Arg;
 }
 
 function shownBy(reproducer: Reproducer): Pick<Assessment, 'reproducer' | 'test'> {
@@ -146,6 +149,10 @@ async function endingDefect(
     ...weighing,
     ...shownBy(reproducer),
     culprit,
+    sizing: triggers
+      .filter(({ step }) => step !== focus && spec.get(step.op).contract.yields.length > 0)
+      .map(({ step, index }) => step.args[index])
+      .findLast((arg) => arg?.kind === 'number'),
   };
 }
 

@@ -16,6 +16,10 @@ import type { WitnessFailure } from './witness-outcome.js';
 /** The harness gives up after milliseconds of work. A witness waits this long before it calls that a hang. */
 export const HANG_SECONDS = 3;
 
+/** In a sanitizer's report: where a block was allocated, and that an address is in the witness's own frame. */
+const BLOCK_PLACE = /allocated by .*\n.*\n.* (\S+)\n/;
+const IN_WITNESS = /is located in stack .*\n.* in main /;
+
 /** Drops the cleanup after a call that crashes or hangs. No run got that far, so none showed what is left to release. */
 function cutShort(spec: ApiSpec, { kind, test }: Defect): SequenceTest | undefined {
   const { steps, cleanup } = test.sequence;
@@ -52,8 +56,16 @@ export function describeFailure(spec: ApiSpec, test: SequenceTest, failure: Witn
 /** Names a crash after the library's innermost function on the stack, so that every way into it is one finding. */
 function withStack(spec: ApiSpec, defect: Defect, failure: Extract<WitnessFailure, { kind: 'crash' }>): Defect {
   const [inner] = failure.stack.functions;
+  // The harness keeps the caller's variables on the heap, where it cannot tell whose a far access or a free was.
+  const others = defect.signs?.filter(({ name }) => name !== 'own-memory') ?? [];
+  const isCallers =
+    IN_WITNESS.test(failure.report) &&
+    others.length < (defect.signs?.length ?? 0) &&
+    others.every(({ name }) => name !== 'input-triggered');
+  const stray = sign('in-witness', 'it strays into a variable of the witness, or frees one');
+  const blamed = isCallers ? withSigns({ ...defect, signs: others }, stray) : defect;
   if (failure.isDeliberate && brokenStandardCheck(failure.report) === undefined) return defect;
-  if (inner) return { ...defect, family: familyOf(spec, defect.kind, [inner]) };
+  if (inner) return { ...blamed, family: familyOf(spec, defect.kind, [inner]) };
   return withSigns(defect, sign('outside-library', 'the fault is not inside the library'));
 }
 
@@ -83,7 +95,7 @@ export async function confirm(
     id: idOf(final.family),
     happened: describeFailure(spec, defect.test, failure),
     source: sourceOf(final),
-    ...(failure.kind === 'crash' && { stack: failure.stack.places }),
+    ...(failure.kind === 'crash' && { stack: failure.stack.places, block: BLOCK_PLACE.exec(failure.report)?.[1] }),
     ...(failure.kind === 'leak' && { allocatedIn: failure.stack.functions }),
     steps: defect.test.sequence.steps,
     needsSanitizers,

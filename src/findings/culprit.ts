@@ -11,6 +11,8 @@ export interface Culprit {
   readonly step: Step;
   /** The position of the number that did it, if one did. */
   readonly index?: number;
+  /** That number is of a kind that does harm, such as a negative one, so its very value does not matter. */
+  readonly isOdd?: boolean;
 }
 
 /** The call that freed or lost the memory, or else the last that was given a telling number, or else telling bytes. */
@@ -21,10 +23,12 @@ export function culpritOf({ spec, sequence, focus, trace }: Scene, triggers: rea
   const telling = triggers.filter(
     ({ step, signs }) => signs.length > 0 || spec.get(step.op).contract.yields.length === 0,
   );
-  const byNumber = telling.findLast(({ step, index }) => step.args[index]?.kind === 'number');
+  const numbers = telling.filter(({ step, index }) => step.args[index]?.kind === 'number');
+  const odd = numbers.findLast(({ step, signs }) => step !== focus && signs.some(Boolean));
+  const byNumber = odd ?? numbers.at(-1);
   const step = freeing ?? (byNumber ?? telling.at(-1))?.step;
   const isOther = step && step.op !== focus.op && spec.get(step.op).operation.kind === 'call';
-  return isOther ? { step, index: freeing ? undefined : byNumber?.index } : undefined;
+  return isOther ? { step, index: freeing ? undefined : byNumber?.index, isOdd: odd !== undefined } : undefined;
 }
 
 /** Whether these steps give the culprit's function a number with which the fault shows. They then pin the bad state. */

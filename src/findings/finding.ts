@@ -45,6 +45,8 @@ export interface Finding extends Omit<Defect, 'test'> {
   readonly needsSanitizers: boolean;
   /** Of a crash: the places on the stack, by paths from the library's root. */
   readonly stack?: readonly { readonly file: string; readonly line: number }[];
+  /** Of a bad access to the heap: the place in the library where the block was allocated. */
+  readonly block?: string;
   /** Of a leak: the library's functions in which the memory was allocated, the innermost first. */
   readonly allocatedIn?: readonly string[];
   /** The witness's calls, unless a model wrote them. */

@@ -97,10 +97,18 @@ export interface ConfirmedGroup {
   readonly defects: readonly Assessment[];
 }
 
-/** Findings have one cause if they share any of these: the faulty function, the allocation, or the making of the bad state. */
-function causesOf({ id, kind, allocatedIn = [], culprit, reproducer }: ConfirmedGroup['finding']): string[] {
+/** Findings have one cause if they share any of these: the faulty function, the allocation and its size, or the making of the bad state. */
+function causesOf({
+  id,
+  kind,
+  allocatedIn = [],
+  block,
+  sizing,
+  culprit,
+  reproducer,
+}: ConfirmedGroup['finding']): string[] {
   const { steps } = reproducer.sequence;
-  const { step, index } = culprit ?? {};
+  const { step, index, isOdd } = culprit ?? {};
   const making = steps
     .filter((each) => each !== reproducer.focus)
     .map(({ op, args }) => [op, args.filter((arg) => arg.kind !== 'ref')]);
@@ -108,7 +116,10 @@ function causesOf({ id, kind, allocatedIn = [], culprit, reproducer }: Confirmed
     id,
     ...(kind === 'leak' && step ? [`lost by ${step.op}`] : []),
     ...(allocatedIn.length > 1 ? [allocatedIn.slice(0, -1).slice(0, 2).join()] : []),
-    ...(step ? [JSON.stringify([kind, index === undefined ? making : [ownName(step.op), step.args[index]]])] : []),
+    ...(block && sizing ? [JSON.stringify([block, sizing])] : []),
+    ...(step
+      ? [JSON.stringify([kind, index === undefined ? making : [ownName(step.op), isOdd ? index : step.args[index]]])]
+      : []),
   ];
 }
 

@@ -4,6 +4,7 @@ import { refsIn } from '../program/expression.js';
 import { faultLabel } from '../program/fault.js';
 import { FAIL_ALLOCATION } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
+import { holdsForAny } from '../program/lists.js';
 import { hasBit, isComplete, settle, type Trace } from '../program/observation.js';
 import { allSteps, type Check, refIn, type Sequence, type Step, without } from '../program/sequence.js';
 import { shrink } from '../program/shrink.js';
@@ -35,6 +36,8 @@ export interface Reproducer {
 }
 
 const SALTS_TRIED = 3;
+/** Two random results may agree by chance, so a control runs this often. */
+const CONTROLS = 6;
 /** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
 const HANG_COST = 6;
 const ranThrough = (trace: Trace): boolean => isComplete(trace) && trace.thrown.length === 0;
@@ -180,12 +183,9 @@ export async function reduceRelation(
     reproducer &&
     JSON.stringify(control.sequence) !==
       JSON.stringify(derive(context.oracles.traits, rule, reproducer.base)?.sequence);
-  const isUnstable =
-    control &&
-    isTwin &&
-    checkVerdicts(control.sequence, await context.trace(control.sequence)).broken.some(
-      ({ label }) => label === violation.label,
-    );
+  const differs = async (): Promise<boolean> =>
+    control !== undefined && checkVerdicts(control.sequence, await context.trace(control.sequence)).broken.length > 0;
+  const isUnstable = isTwin && (await holdsForAny(Array.from({ length: CONTROLS }), differs));
   return isUnstable ? undefined : reproducer;
 }
 

@@ -66,13 +66,14 @@ function worthAssessing({ oracles }: TriageContext, request: TriageRequest): Vio
   // Where the stack or the memory runs out is chance.
   const placeOf = ({ kind, key, label }: Violation): string =>
     `${kind} ${kind === 'crash' && !label.startsWith('exhaustion') ? label : key}`;
+  const routeOf = ({ steps }: Violation): string => steps.map(({ op }) => op).join();
   const groups = [...groupBy(violations.filter(isHopeful), placeOf).values()];
   const badEndings = groups
     .filter(([{ kind }]) => isBadEnding(kind))
     .map((group) => group.sort(lighter))
     .sort(([a], [b]) => lighter(a, b))
     .slice(0, MOST_BAD_ENDINGS)
-    .map((group) => [...new Set([...firstOfEach(group, ({ steps }) => steps.map(({ op }) => op).join()), ...group])]);
+    .map((group) => [...new Set([...firstOfEach(group, ({ key }) => key), ...firstOfEach(group, routeOf), ...group])]);
   return [...groups.filter(([{ kind }]) => !isBadEnding(kind)), ...badEndings];
 }
 
@@ -92,14 +93,14 @@ async function likeliest(
   return best ? [best] : [];
 }
 
-/** A string parser misses its terminator in one place or two. Many such places show that the bytes are no string. */
+/** A parser misses the end of its input in one place or two. Many such places show that it expects a known form. */
 function withManyOverruns(defects: readonly Assessment[]): Assessment[] {
   const overruns = defects.filter(({ signs }) =>
-    signs.some(({ name }) => name === 'past-terminator' || name === 'maybe-data'),
+    signs.some(({ name }) => name === 'past-terminator' || name === 'maybe-data' || name === 'past-field'),
   );
   const many = sign(
     'many-overruns',
-    `the library reads past a terminator in ${overruns.length} places, so it may expect none`,
+    `the library reads past such bytes in ${overruns.length} places, so it may expect them to be well-formed`,
   );
   return defects.map((each) =>
     overruns.length > MOST_OVERRUNS && overruns.includes(each) ? withSigns(each, many) : each,

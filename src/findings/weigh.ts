@@ -41,6 +41,8 @@ const MOST_REASONS = 3;
 
 export const sign = (name: SignName, text: string): Sign => ({ name, text });
 
+export const weightOf = (signs: Signs): number => sumOf(signs, (each) => (each ? WEIGHTS[each.name] : 0));
+
 /** A sign counts once, however often it is present. */
 export function confidenceOf(
   kind: string,

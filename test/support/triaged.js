@@ -30,7 +30,8 @@ export async function triaged(folder, flags) {
   const lists = await withRunner(harness, (runner) =>
     triage(openTriageContext(oracles, runner, EFFORT.usual), request),
   );
-  return { ...lists, knowledgeBase: printKnowledgeBase({ ...searched, rules: oracles.rules }) };
+  const crashed = searched.violationLog.groups().flatMap(([{ kind, key }]) => (kind === 'crash' ? key : []));
+  return { ...lists, crashed, knowledgeBase: printKnowledgeBase({ ...searched, rules: oracles.rules }) };
 }
 
 export const about = (findings) => findings.map(({ kind, functions }) => `${kind} ${functions.join(' ')}`).sort();

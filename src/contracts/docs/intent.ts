@@ -38,10 +38,14 @@ export function unreadDemands(callable: Callable): { quote: Quote; params: numbe
 export function covers(callable: Callable, index: number, value: number): Quote | undefined {
   const { contract, params } = callable;
   const reader = new ConditionReader(undefined, callable);
+  const holdsOf = (condition: Expression, given: number): boolean =>
+    evaluate(condition, (leaf) => (leaf.kind === 'param' && leaf.index === index ? given : undefined)) === 1n;
+  // "At most 32" was not written with negative numbers in mind.
   const isMet = (condition: Expression | undefined): boolean =>
     condition !== undefined &&
     partsOf(condition).some((part) => part.kind === 'param' && part.index === index) &&
-    evaluate(condition, (leaf) => (leaf.kind === 'param' && leaf.index === index ? value : undefined)) === 1n;
+    holdsOf(condition, value) &&
+    !(value < 0 && holdsOf(condition, 1) && holdsOf(condition, Number.MIN_SAFE_INTEGER));
   // A sentence that names no parameter can hardly be about each of many.
   const isOneOfFew = params.filter(({ type }) => isNumber(type)).length <= 2;
   const isTakenOn = (quote: Quote): boolean => {

@@ -1,5 +1,6 @@
 // Finds by experiment the arguments on which a bad ending depends, and asks whether the library had taken them on.
 import { covers, coversAnyAmount } from '../../contracts/docs/intent.js';
+import { saying } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import { rangeOf } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
@@ -13,8 +14,16 @@ import { isBytes, keyOf, lengthOf, number, refIn, type Step, text, withArg } fro
 import { fitsRole } from '../../program/validate.js';
 import { libertiesIn } from '../../search/oracles/irregular.js';
 import { factsOf, isSmallValue } from '../../program/operation.js';
-import { type Signs, sign } from '../weigh.js';
-import { isPastStatedSize, isFailedAssertion, retry, type Scene, survives } from './scene.js';
+import { type Signs, sign, weightOf } from '../weigh.js';
+import {
+  allowedNull,
+  isFailedAssertion,
+  isOtherFault,
+  isPastStatedSize,
+  retry,
+  type Scene,
+  survives,
+} from './scene.js';
 
 /** An argument with another value of which the fault goes. */
 export interface Trigger {
@@ -59,15 +68,23 @@ async function isBeyond(
   const { type } = scene.spec.get(step.op).params[index] ?? {};
   const [least, most] = type?.kind === 'int' ? rangeOf(type) : [-1e9, 1e9];
   const far = value < 0 ? Math.max(least, -(2 ** 31)) : Math.min(most, 2 ** 31 - 1);
-  // That an earlier call must be given 2 or more only says that the fault needs some room.
-  const isNearerSpared = spared.some((other) => other < value && (other > 1 || step.id === scene.focus.id));
+  // That an earlier call must allocate 2 or more only says that the fault needs some room.
+  const makesRoom =
+    step !== scene.focus &&
+    (scene.spec.get(step.op).contract.yields.length > 0 ||
+      (scene.trace.growth.get(scene.sequence.steps.indexOf(step)) ?? 0) > 0);
+  const isNearerSpared = spared.some((other) => other < value && (other > 1 || !makesRoom));
   if (scene.trace.fault?.kind === 'stale' || !(value < 0 || isNearerSpared)) return false;
   // A block that grows with the number was sized by the library, and too small.
   const size = scene.trace.fault?.memory?.size;
-  const grown = (await retry(scene, withArg(step, index, number(2 * value + 8)))).fault?.memory;
+  const larger = await retry(scene, withArg(step, index, number(2 * value + 8)));
+  const grown = larger.fault?.memory;
   if (size !== undefined && grown?.owner === 'library' && (grown.size ?? 0) > size && (grown.reach ?? 0) > 0)
     return false;
-  return (await survives(scene, withArg(step, index, number(far)))) !== true;
+  // Where an earlier call has no guard, it is chance that the furthest value does no harm, as when it wraps round.
+  const isUnguarded = step !== scene.focus && guardsOf(scene, scene.spec.get(step.op), index).length === 0;
+  if (isUnguarded && larger.ending === scene.trace.ending) return true;
+  return (await survives(scene, withArg(step, index, number(far)))) === false;
 }
 
 async function numberSigns(scene: Scene, step: Step, index: number, value: number): Promise<Signs | undefined> {
@@ -86,19 +103,26 @@ async function numberSigns(scene: Scene, step: Step, index: number, value: numbe
   );
   // One position may fail with any value, if its container is empty or another position is out too.
   const { safeRanges = [] } = scene.context.oracles.spec.get(step.op).contract;
-  const isLimited = safeRanges.some((range) =>
-    partsOf(range).some((part) => part.kind === 'param' && part.index === index),
-  );
+  const isLimited =
+    safeRanges.some((range) => partsOf(range).some((part) => part.kind === 'param' && part.index === index)) ||
+    (role.style === 'index' && guardsOf(scene, callable, index).length === 0 && !covers(callable, index, value));
   const isFocus = step.id === scene.focus.id;
   const isPosition =
     isLimited && (value !== 0 || (isFocus && role.style === 'index')) && (isFocus || role.style === 'index');
-  if (spared.length === 0 && !isPosition) return undefined;
+  // A negative number, or a large one in an earlier call, may do harm unseen. No other value of it alone then ends cleanly.
+  const isOdd = value < 0 || (!isFocus && value > Math.max(...PLAIN_NUMBERS) && callable.contract.yields.length === 0);
+  const isHarmful = isOdd && isOtherFault(scene, await retry(scene, withArg(step, index, number(1))));
+  if (spared.length === 0 && !isPosition && !isHarmful) return undefined;
   const isPastLimit = spared.length === 0 || (await isBeyond(scene, step, index, value, spared));
   if (!isFocus && !isPastLimit && value > 0 && value <= LARGEST_ORDINARY) return [];
   const side = value < 0 ? 'below' : 'above';
   const given = `${value} for ${param.name} of ${callable.name}`;
   const extreme = !(Math.abs(value) <= LARGEST_ORDINARY) && sign('extreme', `it needs an extreme value, ${given}`);
-  const quote = covers(callable, index, value);
+  // It is for the function that is given a struct to say what its fields may hold.
+  const quote =
+    callable.operation.kind === 'write'
+      ? saying([scene.spec.get(scene.focus.op)], 'anyValue')
+      : covers(callable, index, value);
   if (quote)
     return [
       sign(
@@ -110,7 +134,8 @@ async function numberSigns(scene: Scene, step: Step, index: number, value: numbe
   // A condition that is meant to bound this side, and lets every further value through, guards something else.
   const guard = guardsOf(scene, callable, index).find(
     ({ kind, bounds }) =>
-      !isPastLimit || (kind === 'assertion' ? isStopped : spared.length > 0 && !bounds?.includes(side)),
+      !isPastLimit ||
+      (kind === 'assertion' ? isStopped : spared.length > 0 && (isFocus || value > 0) && !bounds?.includes(side)),
   );
   const passed = guard && `${given} passes the check \`${guard.text}\` (${guard.file}:${guard.line})`;
   if (passed) return [extreme, sign(isPastLimit && !isStopped ? 'partly-checked' : 'passed-checks', passed)];
@@ -169,8 +194,8 @@ export async function triggersOf(scene: Scene): Promise<Trigger[]> {
   );
   const triggers = (await Promise.all(tried)).flat();
   // That one argument is allowed does not help if another is not.
-  const unchecked = triggers.filter(({ signs }) => signs.some((each) => each && each.name === 'unchecked-number'));
-  return unchecked.length > 0 ? unchecked : triggers;
+  const doubted = triggers.filter(({ signs }) => weightOf(signs) < 0);
+  return doubted.length > 0 ? doubted : triggers;
 }
 
 /** Shrinking has left only as much input as the fault needs. */
@@ -187,15 +212,20 @@ export function amountSigns({ spec, sequence, trace }: Scene): Signs {
 }
 
 /** The liberties that may explain the fault. A few numbers that were filled in by hand do only if it depends on one. */
-export function libertySigns({ spec, sequence }: Scene, triggers: readonly Trigger[]): Signs {
+export function libertySigns({ spec, sequence, trace, focus }: Scene, triggers: readonly Trigger[]): Signs {
   const writes = sequence.steps.flatMap((step) => {
     const { operation } = spec.get(step.op);
     const isTrigger = triggers.some((each) => each.step === step && each.signs.length > 0);
     return operation.kind === 'write' ? [isTrigger || !isSmallValue(operation.record)] : [];
   });
   const isHarmless = writes.length > 0 && !writes.includes(true);
+  // The library has a branch for each NULL that is passed. That leaves in doubt only a null pointer which it then follows.
+  const isNullHarmless = trace.fault?.kind !== 'null' || allowedNull(spec, focus) >= 0;
   // Whether a demand in the docs matters is settled by the triggers too.
   return libertiesIn(spec, sequence.steps).filter(
-    ({ name }) => name !== 'unread-demand' && !(name === 'hand-filled' && isHarmless),
+    ({ name, step }) =>
+      name !== 'unread-demand' &&
+      !(name === 'hand-filled' && isHarmless) &&
+      !(name === 'null-argument' && isNullHarmless && step !== focus),
   );
 }

@@ -29,7 +29,7 @@ import { factsOf } from '../../program/operation.js';
 import { effectsOf } from '../../search/experiments/intent.js';
 import { type Sign, type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
-import { isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
+import { allowedNull, isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
 
 const argumentsOf = ({ sequence, spec }: Scene) =>
   sequence.steps.flatMap((step) => step.args.map((arg, index) => ({ step, arg, index, callable: spec.get(step.op) })));
@@ -67,7 +67,8 @@ function callersBuffer(scene: Scene, { memory, isWrite }: Fault, triggers: reado
   if (basis === 'stated' && isEnough) return sign('past-stated-size', `${past}, which is as large as ${asked}`);
   // If most calls overrun, the length may count something else than Holdfast takes it to.
   const isRare = (scene.counts.clean ?? 0) > (scene.counts.crash ?? 0);
-  if (length && isRare) return sign('past-length', `${past}, whose size it is told in ${length.name}`);
+  const told = callable.operation.kind === 'write' ? 'past-field' : 'past-length';
+  if (length && isRare) return sign(told, `${past}, whose size it is told in ${length.name}`);
   const isCounted = callable.contract.roles.some(
     (role, other) =>
       role.kind === 'number' &&
@@ -95,6 +96,9 @@ export async function roomSign(scene: Scene): Promise<Sign | undefined> {
 
 /** A callback matters only if it was called, and then if it does not do its job, or the fault goes with another. */
 export async function callbackSign(scene: Scene): Promise<Sign | undefined> {
+  for (const { step, arg, index, callable } of scene.trace.fault?.kind === 'bad free' ? argumentsOf(scene) : [])
+    if (arg.kind === 'callback' && arg.script === 'release' && (await survives(scene, withArg(step, index, NULL))))
+      return sign('stub-callback', `the callback ${callable.params[index]?.name} frees what it is given, by a guess`);
   for (const { step, arg, index, callable } of scene.trace.callbackCalls > 0 ? argumentsOf(scene) : []) {
     const role = callable.contract.roles[index];
     if (arg.kind !== 'callback' || role?.kind !== 'callback' || !STUBS.includes(arg.script)) continue;
@@ -138,13 +142,11 @@ function blankSign(scene: Scene): Sign | undefined {
 }
 
 /** A NULL that the contracts accept is on firmer ground if the docs allow it than if the code only seems to expect it. */
-function nullSign(scene: Scene): Sign | undefined {
-  const given = argumentsOf(scene).find(
-    ({ arg, index, callable }) => arg.kind === 'null' && callable.contract.acceptsNull.includes(index),
-  );
+function nullSign({ spec, sequence }: Scene): Sign | undefined {
+  const given = sequence.steps.findLast((step) => allowedNull(spec, step) >= 0);
   if (!given) return undefined;
-  const { name, params, contract } = given.callable;
-  const subject = params[given.index]?.name;
+  const { name, params, contract } = spec.get(given.op);
+  const subject = params[allowedNull(spec, given)]?.name;
   const isSeen = contract.evidence.some((each) => each.subject === subject && each.topic === 'null crash');
   return isSeen
     ? sign('null-checked-elsewhere', `only a check on another path suggests that ${subject} of ${name} may be NULL`)
@@ -197,20 +199,24 @@ function stopSigns(scene: Scene, { assertion }: Fault, triggers: readonly Trigge
     checks.filter((check) => isFailedAssertion(scene, check)).map((check) => ({ ...check, index })),
   );
   const fails = `the assertion \`${assertion.text}\` fails`;
-  // A macro of the library's may have expanded the text, so that no check has it.
-  const namesArgument =
-    own.length === 0 &&
-    callable.params.some(({ name, type }) => type.kind !== 'pointer' && identifiersIn(assertion.text).includes(name));
-  // What a function asserts of its input is asked of the caller. What its helpers assert is asked of the function.
-  const isOnInput = own.some(({ index }) => callable.contract.roles[index]?.kind === 'bytes');
   const isInFocus = ownName(assertion.within) === ownName(focus.op);
-  if ((isInFocus && (namesArgument || isOnInput)) || own.some(({ of }) => of !== 'state'))
+  // A macro of the library's may have expanded the text, so that no check has it.
+  const spoken = callable.contract.roles.filter((_, index) =>
+    own.length > 0
+      ? own.some((each) => each.index === index)
+      : isInFocus && identifiersIn(assertion.text).includes(callable.params[index]?.name ?? ''),
+  );
+  // What a function asserts of its input is asked of the caller. What its helpers assert is asked of the function.
+  const isOnInput = spoken.some(({ kind }) => kind === 'bytes' || (own.length === 0 && kind !== 'object'));
+  if ((isInFocus && isOnInput) || own.some(({ of }) => of !== 'state'))
     return [sign('asserts-argument', `${fails}, which is about an argument`)];
+  // With no object, all that a function can assert follows from its arguments.
+  const isStateless = isInFocus && callable.contract.roles.every(({ kind }) => kind !== 'object');
   // A caller can hardly know of a condition that takes a particular argument or a long history to break.
   const isDeep =
     triggers.some(({ step }) => step === focus) ||
     scene.sequence.steps.filter(({ op }) => spec.get(op).contract.yields.length === 0).length > 2;
-  return own.some(({ precondition }) => precondition !== undefined || !isDeep)
+  return isStateless || own.some(({ precondition }) => precondition) || (spoken.length > 0 && !isDeep)
     ? [sign('asserts-state', `${fails}, which may be a precondition`)]
     : [sign('asserts-inside', `${fails} in ${assertion.within}`)];
 }
@@ -228,7 +234,11 @@ export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
     case 'unset':
       return [sign('own-memory', 'it follows a pointer to memory that is not there'), blankSign(scene)];
     case 'null':
-      return [sign('own-null', 'it follows a null pointer'), blankSign(scene), nullSign(scene)];
+      return [
+        sign('own-null', 'it follows a null pointer'),
+        allowedNull(scene.spec, scene.focus) < 0 && blankSign(scene),
+        nullSign(scene),
+      ];
     case 'division':
       return [sign('own-division', 'it divides by zero, or overflows in a division'), blankSign(scene)];
     case 'stale':

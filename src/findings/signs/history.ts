@@ -1,6 +1,6 @@
 // Whether the caller could have known: what the calls before the fault showed, and what is known of the function.
 import { coversEmpty, isDocumented, unreadDemands } from '../../contracts/docs/intent.js';
-import { isProhibition, quotesOf } from '../../contracts/docs/phrases.js';
+import { isProhibition, quotesOf, saying } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import * as names from '../../contracts/names.js';
 import { pointee } from '../../program/api.js';
@@ -9,11 +9,11 @@ import { ownName } from '../../program/cpp-name.js';
 import { hasFailed } from '../../program/failure.js';
 import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import { mentions, named } from '../../program/lexicon.js';
-import { Lifetimes } from '../../program/lifetimes.js';
+import { isHeldBy, Lifetimes } from '../../program/lifetimes.js';
 import { resultOf } from '../../program/observation.js';
-import { without } from '../../program/sequence.js';
+import { type Step, without } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
-import { plural } from '../../program/words.js';
+import { identifiersIn, plural } from '../../program/words.js';
 import { factsOf } from '../../program/operation.js';
 import { type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
@@ -33,6 +33,10 @@ const demands = (callable: Callable): boolean => callable.contract.limits.length
 function stateSigns({ spec, focus, trace }: Scene): Signs {
   const callable = spec.get(focus.op);
   const couldCheck = trace.ending === 'crash' && callable.contract.roles.some(({ kind }) => kind === 'object');
+  // Docs that point to another function may say that it must be asked first.
+  const namesOther = quotesOf(callable, 'own').some(({ text }) =>
+    identifiersIn(text).some((name) => name !== callable.name && spec.find(name)?.operation.kind === 'call'),
+  );
   return [
     sign('needs-state', `${focus.op} seems to need another call to come first`),
     (named('takes', ownName(focus.op)) || /operator ?(\[\]|\*|->)/.test(focus.op)) &&
@@ -40,6 +44,7 @@ function stateSigns({ spec, focus, trace }: Scene): Signs {
     couldCheck &&
       isDocumented(callable) &&
       !demands(callable) &&
+      !namesOther &&
       spec.callables.some(demands) &&
       sign('silent-docs', `the docs state conditions for other functions, and none for ${focus.op}`),
     couldCheck && callable.contract.failure && sign('can-refuse', `${focus.op} could report an error`),
@@ -60,14 +65,26 @@ export async function historySigns(scene: Scene, triggers: readonly Trigger[]): 
     return id !== focus.id && operation.kind === 'call' && (isOnIt ? !isMaker : contract.yields.length === 0);
   });
   const failed = before.find(({ id, op }) => hasFailed(spec.get(op), resultOf(trace, id)));
+  // A call that takes only the object, frees memory and leaves a null pointer behind has torn the object down.
+  const tearsDown = (step: Step): boolean =>
+    trace.fault?.kind === 'null' &&
+    step.args.length <= 1 &&
+    spec.get(step.op).operation.result.kind === 'void' &&
+    (trace.growth.get(sequence.steps.indexOf(step)) ?? 0) < 0 &&
+    !(['resets', 'clears', 'tidies', 'pops', 'removes'] as const).some((concept) => named(concept, ownName(step.op))) &&
+    !saying([spec.get(step.op)], 'staysValid');
   const precludes = (op: string): boolean =>
     context.oracles.spec
       .get(op)
       .contract.roles.some(
         (role) => role.kind === 'object' && !role.finishes?.when && role.finishes?.precluded.includes(focus.op),
-      ) && quotesOf(spec.get(op)).some(({ text }) => mentions('finishes', text));
+      ) && saying([spec.get(op)], 'finishes') !== undefined;
   const finished = before.find(
-    ({ op }) => named('finishes', ownName(op)) || names.plainlyDestroys(ownName(op)) || precludes(op),
+    (step) =>
+      named('finishes', ownName(step.op)) ||
+      names.plainlyDestroys(ownName(step.op)) ||
+      precludes(step.op) ||
+      tearsDown(step),
   );
   const { clean = 0, [trace.ending]: bad = 0 } = counts;
   const isRare = clean > RARE * (bad + 1);
@@ -86,13 +103,20 @@ export async function historySigns(scene: Scene, triggers: readonly Trigger[]): 
     !isPastStatedSize(scene) &&
     trace.ending !== 'leak' &&
     ((isNew && (clean > 0 || (objects.length === 0 && !isDocumented(callable)))) || isLearned);
-  const empty = isByState && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
+  // A struct that was only zeroed is not yet an empty object.
+  const isSetUp =
+    trace.fault?.kind !== 'null' ||
+    objects.every(
+      ({ isStruct, calls }) =>
+        !isStruct || calls.some((op) => op !== focus.op && spec.get(op).operation.kind === 'call'),
+    );
+  const empty = isByState && isSetUp && (needsState || trace.fault?.kind === 'division') && coversEmpty(callable);
   const stray = objects.find(
     ({ sources: [source], destructor }) =>
       source &&
       !destructor &&
       !objects.includes(source) &&
-      objects.some((other) => other.type === source.type && other.sources.length === 0),
+      objects.some((other) => other.type === source.type && !isHeldBy(source, other)),
   );
   return [
     stray && sign('other-kind', `what ${stray.calls[0]} gave is passed with another object than it came from`),
@@ -142,12 +166,32 @@ function demandSigns({ spec, focus }: Scene, triggers: readonly Trigger[]): Sign
   });
 }
 
-export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
-  const { spec, focus, counts, trace } = scene;
+/** A call that neither the docs nor the project's own tests make, where they make others, may not be meant for users. */
+function offerSigns({ spec, sequence, focus }: Scene): Signs {
+  const isCall = ({ operation }: Callable): boolean => operation.kind === 'call';
+  const isCalled = ({ operation }: Callable): boolean => Boolean(factsOf(operation)?.callers.outside);
+  const calls = spec.callables.filter(isCall);
+  const isMostlyDocumented = calls.filter(isDocumented).length * 2 > calls.length;
+  const unoffered = [focus, ...sequence.steps.filter(({ op }) => spec.get(op).contract.yields.length === 0)]
+    .map(({ op }) => spec.get(op))
+    .filter((each) => isCall(each) && !isDocumented(each) && !isCalled(each) && !destroys(each));
+  const helper = unoffered.find(({ operation }) => factsOf(operation)?.callers.inside);
   const callable = spec.get(focus.op);
-  const calls = spec.callables.filter(({ operation }) => operation.kind === 'call');
-  const isCalled = Boolean(factsOf(callable.operation)?.callers.outside);
-  const isOverlooked = calls.includes(callable) && !isCalled && calls.filter(isDocumented).length * 2 > calls.length;
+  return [
+    isDocumented(callable) && sign('documented', `${focus.op} is documented for callers`),
+    isCalled(callable) && sign('project-calls', `the project's own tests or examples call ${focus.op}`),
+    isMostlyDocumented &&
+      unoffered[0] &&
+      sign('undocumented', `${unoffered[0].name} has no docs, unlike most functions`),
+    (isMostlyDocumented || calls.some(isCalled)) &&
+      helper &&
+      sign('helper', `only the library itself is seen to call ${helper.name}`),
+  ];
+}
+
+export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
+  const { spec, sequence, focus, counts, trace } = scene;
+  const callable = spec.get(focus.op);
   return [
     ...demandSigns(scene, triggers),
     (counts[trace.ending] ?? 0) >= MANIFEST &&
@@ -155,18 +199,11 @@ export function functionSigns(scene: Scene, triggers: readonly Trigger[]): Signs
       !counts.clean &&
       !counts.leak &&
       trace.fault?.kind !== 'null' &&
+      sequence.steps.every(({ op }) => spec.get(op).operation.kind !== 'write') &&
       (trace.ending === 'hang'
         ? sign('never-returns', `${focus.op} never returned, and may be meant to run until it is stopped`)
         : sign('manifest', `${focus.op} failed in the search whatever it was passed`)),
-    isDocumented(callable)
-      ? sign('documented', `${focus.op} is documented for callers`)
-      : isOverlooked && !destroys(callable) && sign('undocumented', `${focus.op} has no docs, unlike most functions`),
-    !isCalled &&
-      !isDocumented(callable) &&
-      Boolean(factsOf(callable.operation)?.callers.inside) &&
-      !destroys(callable) &&
-      sign('helper', `only the library itself is seen to call ${focus.op}`),
-    isCalled && sign('project-calls', `the project's own tests or examples call ${focus.op}`),
+    ...offerSigns(scene),
     isHook(scene, callable) && sign('hook', `${focus.op} is a hook that the library may call only in its own order`),
   ];
 }

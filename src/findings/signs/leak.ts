@@ -2,10 +2,11 @@
 import { pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { hasFailed } from '../../program/failure.js';
+import { FREE } from '../../program/helpers.js';
 import { destruction, Lifetimes } from '../../program/lifetimes.js';
 import { filterAll } from '../../program/lists.js';
-import { reportsError, resultOf } from '../../program/observation.js';
-import { allSteps, nextId, refIn, refTo } from '../../program/sequence.js';
+import { isComplete, reportsError, resultOf } from '../../program/observation.js';
+import { allSteps, nextId, refIn, refTo, type Step } from '../../program/sequence.js';
 import { effectsOf } from '../../search/experiments/intent.js';
 import { type Signs, sign } from '../weigh.js';
 import { conflictSign, sharedLife } from './fault.js';
@@ -30,7 +31,7 @@ async function cures({ context, spec, sequence }: Scene, { objects }: Lifetimes)
 }
 
 export async function leakSigns(scene: Scene): Promise<Signs> {
-  const { spec, sequence, focus, trace } = scene;
+  const { context, spec, sequence, focus, trace } = scene;
   const lifetimes = new Lifetimes(spec, sequence.steps);
   const [cure] = await cures(scene, lifetimes);
   const isPassedOn = (id: number): boolean =>
@@ -40,14 +41,22 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
     const isBorrowed = lifetimes.find(refTo({ step: id }))?.ownership === 'borrowed';
     return !isBorrowed && result?.kind !== 'null' && !(result?.kind === 'pointer' && result.same);
   };
-  const dropped = sequence.steps.find(
-    ({ id, op }) => pointee(spec.get(op).operation.result)?.isConst === false && isFresh(id) && !isPassedOn(id),
-  );
-  const unowned = lifetimes.objects.find(
-    ({ ownership, destructor, isStruct, calls }) =>
-      ownership !== 'borrowed' && !destructor && (!isStruct || calls.includes(focus.op)),
-  );
-  const vague = unowned?.calls.at(-1) ?? dropped?.op;
+  // What cannot even be passed to `free` is no block that was handed over.
+  const isBlock = async ({ id }: Step): Promise<boolean> => {
+    const freeing = { id: nextId(allSteps(sequence)), op: FREE, args: [refTo({ step: id })] };
+    const freed = await context.trace({ ...sequence, cleanup: [...sequence.cleanup, freeing] });
+    return isComplete(freed) && !freed.skipped.includes(allSteps(sequence).length);
+  };
+  const isUnowned = ({ id }: Step): boolean =>
+    lifetimes.objects.some(
+      ({ ref, ownership, destructor, isStruct, calls }) =>
+        ref.step === id && ownership !== 'borrowed' && !destructor && (!isStruct || calls.includes(focus.op)),
+    );
+  const [vague] = await filterAll(sequence.steps, async (step) => {
+    const target = pointee(spec.get(step.op).operation.result);
+    const isDropped = target?.isConst === false && isFresh(step.id) && !isPassedOn(step.id);
+    return (isDropped || isUnowned(step)) && (target?.kind !== 'void' || isBlock(step));
+  });
   const refused = allSteps(sequence).find(({ id, op }) => destroys(spec.get(op)) && reportsError(resultOf(trace, id)));
   const refilling = sequence.steps.slice(sequence.steps.indexOf(focus) + 1).find(({ op, args }) =>
     args.some((arg, index) => {
@@ -71,7 +80,7 @@ export async function leakSigns(scene: Scene): Promise<Signs> {
   return [
     exposed && sign('public-fields', `what the fields of ${exposed.spelling} point to may be the caller's to release`),
     cure && sign(destroys(cure) ? 'unreleased' : 'cured-by-call', `nothing leaks after one more call of ${cure.name}`),
-    vague !== undefined && sign('unknown-owner', `it is not certain who releases what ${vague} gives`),
+    vague && sign('unknown-owner', `it is not certain who releases what ${vague.op} gives`),
     refused && sign('unknown-owner', `${refused.op} reports an error, and may have refused to release the object`),
     refilling && sign('refilled', `${refilling.op} may overwrite the struct that ${focus.op} has filled`),
     hasFailed(spec.get(focus.op), resultOf(trace, focus.id)) && sign('error-path', `it leaks where ${focus.op} fails`),

@@ -38,6 +38,10 @@ export function isPlainValue(spec: ApiSpec, name: string): boolean {
   return spec.api.records.find((record) => record.name === name)?.fields?.every(({ type }) => isPlain(type)) ?? false;
 }
 
+/** The position of a NULL that the step passes and that is meant to work, or -1. */
+export const allowedNull = (spec: ApiSpec, { op, args }: Step): number =>
+  args.findIndex(({ kind }, index) => kind === 'null' && spec.get(op).contract.acceptsNull.includes(index));
+
 /** Runs the sequence with `changed` for the step that has its id. */
 export function retry({ context, spec, sequence }: Scene, changed: Step): Promise<Trace> {
   return context.trace(
@@ -47,6 +51,10 @@ export function retry({ context, spec, sequence }: Scene, changed: Step): Promis
     ),
   );
 }
+
+export const isOtherFault = ({ trace }: Scene, { ending, at, fault }: Trace): boolean =>
+  ending === 'crash' &&
+  (at !== trace.at || fault?.site !== trace.fault?.site || fault?.memory?.owner !== trace.fault?.memory?.owner);
 
 /** Whether the fault goes with that change. Undefined if the run did not get to try it. */
 export async function survives(scene: Scene, changed: Step): Promise<boolean | undefined> {

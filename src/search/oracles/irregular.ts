@@ -49,10 +49,14 @@ function aliasing(callable: Callable, { args }: Step, lifetimes: Lifetimes): str
   const isAllowed = quotesOf(callable).some(({ text }) => mentions('aliasing', text));
   const roots = args.flatMap((arg, index) => {
     const [role, object] = [callable.contract.roles[index], lifetimes.find(arg)];
+    const ref = object ? rootOf(object).ref : refIn(arg);
     const isMember = role?.kind === 'object' && role.memberOf !== undefined;
-    return object && !isMember ? [keyOf(rootOf(object).ref)] : [];
+    return ref && !isMember && (object || callable.params[index]?.type.kind === 'pointer') ? [keyOf(ref)] : [];
   });
-  return mayChange(callable) && !isAllowed && new Set(roots).size < roots.length
+  const mayWrite =
+    !callable.contract.observes &&
+    callable.params.some(({ type }, index) => refIn(args[index]) && pointee(type)?.isConst === false);
+  return mayWrite && !isAllowed && new Set(roots).size < roots.length
     ? `${callable.name} is passed one object, or a part of it, twice`
     : undefined;
 }

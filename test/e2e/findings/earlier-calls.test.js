@@ -1,0 +1,93 @@
+// Faults that show in one call and were prepared by another, which may be the caller's mistake or the library's.
+import { beforeAll, describe, expect, test } from 'vitest';
+import { folderWith } from '../../support/projects.js';
+import { triaged } from '../../support/triaged.js';
+
+function library(declarations, definitions, functions) {
+  return folderWith({
+    'loom.h': `#include <stddef.h>\n${declarations}\n${functions.map(([docs, head]) => `/** ${docs} */\n${head};\n`).join('')}`,
+    'loom.c': `#include <assert.h>\n#include <stdlib.h>\n#include <string.h>\n#include "loom.h"\n${definitions}
+${functions.map(([, head, body]) => `${head} {\n  ${body}\n}\n`).join('')}`,
+  });
+}
+const subjects = (entries) => entries.map(({ functions }) => functions[0]).sort();
+
+describe("the caller's mistakes", () => {
+  let found;
+  beforeAll(async () => {
+    const folder = library('typedef struct loom loom;', 'struct loom { char *threads; int at; };', [
+      ['Makes a loom.', 'loom *loom_new(void)', 'loom *l = calloc(1, sizeof *l); l->threads = calloc(6, 1); return l;'],
+      ['Frees a loom.', 'void loom_free(loom *l)', 'free(l->threads); free(l);'],
+      ['Strips it.', 'void loom_strip(loom *l)', 'free(l->threads); l->threads = NULL;'],
+      ['Moves the shuttle.', 'void loom_move(loom *l, int by)', 'l->at = by;'],
+      ['Gives the thread under the shuttle.', 'int loom_thread(const loom *l)', 'return l->threads[l->at];'],
+      ['Gives the selvedge.', 'int loom_selvedge(const loom *l)', 'return l->threads[0];'],
+      [
+        'Gives the code of a dye.',
+        'int loom_dye(const char *name)',
+        `const char *found = strchr("hk4", *name); assert(found != NULL); return *found;`,
+      ],
+    ]);
+    found = await triaged(folder, { runs: '2000' });
+  });
+
+  test('a torn-down object, an unchecked move and an assertion on what follows from the input are no findings', () => {
+    expect(subjects(found.findings)).toEqual([]);
+  });
+
+  test('though the search ran into each of them', () => {
+    expect(found.crashed).toEqual(expect.arrayContaining(['loom_dye', 'loom_selvedge', 'loom_thread']));
+  });
+});
+
+describe("the library's mistakes", () => {
+  let found;
+  beforeAll(async () => {
+    const feeder = (type) => [
+      'Adds a sample.',
+      `void loom_feed_${type}(loom *l, ${type} sample)`,
+      'l->window[l->rate / 10] = (char)(sample > 0);',
+    ];
+    const folder = library(
+      'typedef struct loom loom;\ntypedef int (*loom_key_eq)(const char *a, const char *b);',
+      'struct loom { char *window, *key; void *value; int rate; loom_key_eq same; };',
+      [
+        [
+          'Makes a loom, or gives NULL. The comparison may be NULL.',
+          'loom *loom_new(int rate, loom_key_eq same)',
+          `if (rate < 1 || rate > 500) return NULL;
+           loom *l = calloc(1, sizeof *l); l->rate = rate; l->same = same;
+           l->window = calloc(rate == 16 ? 1 : 64, 1); return l;`,
+        ],
+        ['Frees a loom.', 'void loom_free(loom *l)', 'free(l->window); free(l->key); free(l);'],
+        feeder('int'),
+        feeder('double'),
+        [
+          'Stores a value, which stays with the caller.',
+          'void loom_put(loom *l, const char *key, void *value)',
+          'free(l->key); l->key = strdup(key); l->value = value;',
+        ],
+        ['Takes the value out.', 'void *loom_take(loom *l)', 'l->key = NULL; return l->value;'],
+        [
+          'Gives the length of the key, or -1 if it is not found.',
+          'int loom_width(const loom *l)',
+          'return (int)strlen(l->key);',
+        ],
+      ],
+    );
+    found = await triaged(folder, { runs: '3000' });
+  });
+
+  test('one block that is too small is one finding, however many functions overrun it', () => {
+    const overruns = found.findings.filter(({ functions }) => functions[0].startsWith('loom_feed'));
+    expect(overruns).toHaveLength(1);
+    expect(overruns[0].also).toHaveLength(1);
+  });
+
+  test("to get back one's own pointer does not excuse a leak, and a documented miss is no misuse", () => {
+    expect(found.findings.filter(({ kind }) => kind === 'leak').map(({ functions }) => functions)).toEqual([
+      ['loom_put', 'loom_take'],
+    ]);
+    expect(subjects(found.findings)).toContain('loom_width');
+  });
+});
