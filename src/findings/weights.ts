@@ -116,6 +116,7 @@ export const WEIGHTS = {
   unsupported: -1.3,
   'long-docs': -0.5,
   inexact: -2,
+  leftover: -2.4,
   'small-limit': -2,
   'special-value': -1,
   'unquoted-claim': -2.7,

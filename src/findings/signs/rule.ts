@@ -9,6 +9,7 @@ import { holdsForAny } from '../../program/lists.js';
 import { isFit } from '../../program/observation.js';
 import { isBytes, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
 import type { Rule, Support } from '../../relations/relation.js';
+import type { ApiTraits } from '../../relations/traits.js';
 import type { OracleTally } from '../../search/oracles/violation-log.js';
 import { findCounterexample, type Reproducer, type TriageContext } from '../reduce.js';
 import { LEAST, type Sign, type Signs, sign, weigh } from '../weigh.js';
@@ -105,6 +106,23 @@ export function inexactSign(spec: ApiSpec, { members, support }: Rule): Sign | u
   const inexact = members.find((name) => spec.get(name).params.some(({ type }) => isInexact(type)));
   return inexact && support.basis !== 'declared'
     ? sign('inexact', `${inexact} works on floating-point values`)
+    : undefined;
+}
+
+/** A figure that differs only once something has been removed may count the room that this left, and not the contents. */
+export function leftoverSign(traits: ApiTraits, { members }: Rule, { sequence, check }: Reproducer): Sign | undefined {
+  const figure = traits.spec.find(check?.label ?? '');
+  const removal = sequence.steps.find(
+    ({ op }) => !members.includes(op) && traits.does(traits.spec.get(op), 'removes', 'pops'),
+  );
+  const isFigure =
+    figure?.params.length === 1 &&
+    figure.operation.result.kind === 'int' &&
+    traits.isQuery(figure) &&
+    figure !== traits.size(traits.typeOf(figure)) &&
+    !traits.does(figure, 'contents', 'predicate');
+  return isFigure && removal
+    ? sign('leftover', `${figure.name} may count room that ${removal.op} has left`)
     : undefined;
 }
 

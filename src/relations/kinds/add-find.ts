@@ -16,6 +16,7 @@ const replaces = (traits: ApiTraits, adder: Callable): boolean =>
 /** What was just added under a key is found under it. */
 export const addFind: Relation = {
   name: 'add-find',
+  isNamedPlainly: true,
   suggest: (traits) =>
     traits.calls
       .filter((adder) => traits.does(adder, 'stores') && !traits.isQuery(adder))
