@@ -23,12 +23,15 @@ export function pinningOf(
     operation.kind === 'call' &&
     contract.roles.some(({ kind }) => kind !== 'cell' && kind !== 'output' && kind !== 'length');
   const isAboutTheBuild = (named('aboutBuild', label) && !hasInputs) || named('aboutLayout', label);
+  const isTypeSize = operation.kind === 'call' && params.length === 0 && named('handle', name) && named('length', name);
   const isWording = isText && named('diagnostic', label);
   // A result that depends on an address may be the same in every run here, and differ once it is linked in another way.
   const isAboutAnAddress =
     position === RESULT && named('address', name) && params.some(({ type }) => pointee(type)?.kind === 'void');
   const isTableHash = name.startsWith('std::hash<');
-  return neverPin.has(name) || isAboutTheBuild || isWording || isTableHash || isAboutAnAddress ? 'presence' : 'value';
+  return neverPin.has(name) || isAboutTheBuild || isTypeSize || isWording || isTableHash || isAboutAnAddress
+    ? 'presence'
+    : 'value';
 }
 
 /** The functions whose output another function turns back into their input. */

@@ -1,8 +1,9 @@
 // Finds the object that a function works on, and the function or field that gives that object's size.
 import type { Callable, ApiSpec } from '../program/api-spec.js';
-import { namedOnly } from '../program/lexicon.js';
+import { mentions, namedOnly } from '../program/lexicon.js';
 import { isSmallValue } from '../program/operation.js';
 import { words } from '../program/words.js';
+import { quotesOf } from './docs/phrases.js';
 
 /** The position of the object that a function works on. */
 export const subjectOf = ({ contract }: Callable): number =>
@@ -40,6 +41,9 @@ export function measureOf(
       namedOnly('size', operation.field.name) &&
       !isSmallValue(operation.record),
   );
-  const [only, other] = found.length === 0 && quantity === 'size' ? fields : found;
-  return other ? undefined : only;
+  if (found.length === 0 && quantity === 'size') return fields.length === 1 ? fields[0] : undefined;
+  const countsItems = (each: Callable): boolean =>
+    quotesOf(each).some(({ text }) => mentions('counts', text) && !mentions('storage', text));
+  const counting = found.length > 1 ? found.filter(countsItems) : found;
+  return counting.length === 1 ? counting[0] : undefined;
 }

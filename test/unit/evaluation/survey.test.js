@@ -5,7 +5,7 @@ import {
   withFaults,
   withFaultsSwitched,
 } from '../../../src/evaluation/measure/survey/faults.js';
-import { examplesIn, fitWeights } from '../../../src/evaluation/measure/survey/fit.js';
+import { examplesIn, fitWeights, heldOutLosses } from '../../../src/evaluation/measure/survey/fit.js';
 import { listedIn } from '../../../src/evaluation/measure/survey/records.js';
 import { surveyedLibraries } from '../../../src/evaluation/measure/survey/roster.js';
 import { scoreOf, weighedAgain } from '../../../src/evaluation/measure/survey/score.js';
@@ -228,6 +228,13 @@ describe('fitting', () => {
     // At the optimum, the pull of the prior equals the example's error.
     expect(2 - few).toBeCloseTo(1 / (1 + Math.exp(-few)), 5);
     expect(unseen).toBe(3);
+  });
+
+  test('a fit is trusted only as far as it carries over to a library that it did not see', () => {
+    const library = (isReal) => [{ names: ['sign'], isReal, count: 20 }];
+    const best = (libraries) => heldOutLosses(libraries, { sign: 0 }).sort(([, a], [, b]) => a - b)[0][0];
+    expect(best([library(true), library(true)])).toBe(1);
+    expect(best([library(true), library(false)])).toBe(0.01);
   });
 });
 

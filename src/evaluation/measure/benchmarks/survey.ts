@@ -8,7 +8,7 @@ import { groupBy } from '../../../program/lists.js';
 import { plural } from '../../../program/words.js';
 import { messageOf } from '../../../system/errors.js';
 import type { Benchmark } from '../benchmark.js';
-import { examplesIn, fitWeights } from '../survey/fit.js';
+import { examplesIn, fitWeights, heldOutLosses } from '../survey/fit.js';
 import { loadLabels, writePacket } from '../survey/labels.js';
 import { loadRun, runFolder, type SurveyRun } from '../survey/records.js';
 import { surveyedLibraries } from '../survey/roster.js';
@@ -63,7 +63,11 @@ function printFit(tuning: readonly SurveyRun[], labelOf: LabelOf): void {
   const examples = examplesIn(tuning, labelOf);
   if (new Set(examples.map(({ isReal }) => isReal)).size < 2)
     console.error('Warning: a fit needs both real and false violations. Run the unchanged and the faulty versions.');
-  const fitted = fitWeights(examples, WEIGHTS);
+  const libraries = [...groupBy(tuning, ({ library }) => library).values()].map((runs) => examplesIn(runs, labelOf));
+  const losses = heldOutLosses(libraries, WEIGHTS);
+  for (const [deviation, loss] of losses)
+    console.log(`With a deviation of ${deviation}, the loss on a library left out is ${loss.toFixed(3)}.`);
+  const fitted = fitWeights(examples, WEIGHTS, losses.toSorted(([, a], [, b]) => a - b)[0]?.[0]);
   const compared = new Map([
     ['With the present weights', tuning],
     ['With the fitted ones', tuning.map((run) => weighedAgain(run, fitted))],

@@ -11,8 +11,8 @@ export interface TrainingExample {
   readonly count: number;
 }
 
-/** How far, in log-odds, a weight is expected to lie from its present value. */
-const PRIOR_DEVIATION = 1;
+/** How far, in log-odds, a weight may be expected to lie from its present value. The first keeps the present weights. */
+const DEVIATIONS = [0.01, 0.1, 0.2, 0.35, 0.5, 1];
 const ROUNDS = 200;
 
 /** Undefined where nothing tells. What is reported of an unchanged library is false unless a reader said otherwise. */
@@ -39,9 +39,9 @@ export function examplesIn(runs: readonly SurveyRun[], labelOf: LabelOf): Traini
 }
 
 /** The likeliest weights, given the examples and a prior that is centred on `prior`. A sign that no example has keeps its weight. */
-export function fitWeights(examples: readonly TrainingExample[], prior: Weights): Weights {
+export function fitWeights(examples: readonly TrainingExample[], prior: Weights, deviation = 1): Weights {
   const weights = { ...prior };
-  const precision = 1 / PRIOR_DEVIATION ** 2;
+  const precision = 1 / deviation ** 2;
   const errorOf = ({ names, isReal: truth, count }: TrainingExample): number =>
     count * (Number(truth) - 1 / (1 + Math.exp(-sumOf(names, (name) => weights[name] ?? 0))));
   const signs = Object.entries(prior).map(([name, centre]) => ({
@@ -56,4 +56,19 @@ export function fitWeights(examples: readonly TrainingExample[], prior: Weights)
       weights[name] = weight + slope / (sumOf(having, ({ count }) => count) / 4 + precision);
     }
   return weights;
+}
+
+/** For each deviation of the prior: the mean log loss on each library's examples, of weights that were fitted on the others. */
+export function heldOutLosses(libraries: readonly (readonly TrainingExample[])[], prior: Weights): [number, number][] {
+  const total = sumOf(libraries.flat(), ({ count }) => count);
+  return DEVIATIONS.map((deviation) => {
+    const loss = sumOf(libraries, (held) => {
+      const weights = fitWeights(libraries.filter((each) => each !== held).flat(), prior, deviation);
+      return sumOf(held, ({ names, isReal: truth, count }) => {
+        const odds = sumOf(names, (name) => weights[name] ?? 0);
+        return count * Math.log1p(Math.exp(truth ? -odds : odds));
+      });
+    });
+    return [deviation, loss / total];
+  });
 }
