@@ -125,17 +125,13 @@ export function guessResultNames(api: Api, operation: Operation): readonly Const
   if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
   if (operation.kind !== 'call' || result.typedefs.includes('size_t')) return [];
   const { doc, code } = operation.source;
-  const mentioned = [...identifiersIn(doc?.text ?? ''), ...(code?.returns?.names ?? [])];
+  const returned = code?.returns?.names ?? [];
+  const said = [...identifiersIn(doc?.text ?? ''), ...returned];
   // A negative code may stand beside a count. A positive one can only be one of the whole set.
-  const isReturnedError = ({ name, value }: Constant): boolean =>
-    value > 0 && code?.returns?.names.includes(name) === true;
-  const successes = mentioned.filter((name) => named('success', name));
+  const tells = ({ name, value }: Constant): boolean =>
+    named('success', name) ? said.includes(name) : value > 0 && returned.includes(name);
   return api.constants
-    .filter(
-      (group) =>
-        isStatus(group) &&
-        (holdsAny(group, successes) ||
-          (group.members.some(isReturnedError) && group.members.some(({ name }) => named('success', name)))),
-    )
+    .filter(isStatus)
+    .filter(({ members }) => members.some(tells) && members.some(({ name }) => named('success', name)))
     .flatMap(({ members }) => members);
 }

@@ -2,13 +2,12 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { isFreshKey } from '../program/fresh-memory.js';
 import { isPromised } from '../program/ground.js';
-import type { Arg } from '../program/sequence.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
 import { type OracleTally, siteKey, type Violation } from '../search/oracles/violation-log.js';
 import type { SearchResult } from '../search/result.js';
-import { type Culprit, culpritOf } from './culprit.js';
+import { type Culprit, culpritOf, sizingOf } from './culprit.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
@@ -37,8 +36,7 @@ export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
   readonly reproducer: Reproducer;
   readonly rule?: Rule;
   readonly culprit?: Culprit;
-  /** A number that an object was made with, and on which the fault depends. */
-  readonly sizing?: Arg;
+  readonly sizing?: string;
 }
 
 function shownBy(reproducer: Reproducer): Pick<Assessment, 'reproducer' | 'test'> {
@@ -151,10 +149,7 @@ async function endingDefect(
     ...weighing,
     ...shownBy(reproducer),
     culprit,
-    sizing: triggers
-      .filter(({ step }) => step !== focus && spec.get(step.op).contract.yields.length > 0)
-      .map(({ step, index }) => step.args[index])
-      .findLast((arg) => arg?.kind === 'number'),
+    sizing: sizingOf(scene, triggers),
   };
 }
 

@@ -13,6 +13,7 @@ export interface Culprit {
   readonly index?: number;
   /** That number is of a kind that does harm, such as a negative one, so its very value does not matter. */
   readonly isOdd?: boolean;
+  readonly isFreeing?: boolean;
 }
 
 /** The call that freed or lost the memory, or else the last that was given a telling number, or else telling bytes. */
@@ -28,7 +29,19 @@ export function culpritOf({ spec, sequence, focus, trace }: Scene, triggers: rea
   const byNumber = odd ?? numbers.at(-1);
   const step = freeing ?? (byNumber ?? telling.at(-1))?.step;
   const isOther = step && step.op !== focus.op && spec.get(step.op).operation.kind === 'call';
-  return isOther ? { step, index: freeing ? undefined : byNumber?.index, isOdd: odd !== undefined } : undefined;
+  return isOther
+    ? { step, index: freeing ? undefined : byNumber?.index, isOdd: odd !== undefined, isFreeing: freeing !== undefined }
+    : undefined;
+}
+
+/** The same for variants of one call, such as one for each type of sample, that fail on an object made with one number. */
+export function sizingOf({ spec, focus }: Scene, triggers: readonly Trigger[]): string | undefined {
+  const { params } = spec.get(focus.op);
+  const size = triggers
+    .filter(({ step }) => step !== focus && spec.get(step.op).contract.yields.length > 0)
+    .map(({ step, index }) => step.args[index])
+    .findLast((arg) => arg?.kind === 'number');
+  return size && params.length > 1 ? JSON.stringify([size, params.map(({ name }) => name)]) : undefined;
 }
 
 /** Whether these steps give the culprit's function a number with which the fault shows. They then pin the bad state. */

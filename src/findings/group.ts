@@ -108,7 +108,7 @@ function causesOf({
   reproducer,
 }: ConfirmedGroup['finding']): string[] {
   const { steps } = reproducer.sequence;
-  const { step, index, isOdd } = culprit ?? {};
+  const { step, index, isOdd, isFreeing } = culprit ?? {};
   const making = steps
     .filter((each) => each !== reproducer.focus)
     .map(({ op, args }) => [op, args.filter((arg) => arg.kind !== 'ref')]);
@@ -116,7 +116,8 @@ function causesOf({
     id,
     ...(kind === 'leak' && step ? [`lost by ${step.op}`] : []),
     ...(allocatedIn.length > 1 ? [allocatedIn.slice(0, -1).slice(0, 2).join()] : []),
-    ...(block && sizing ? [JSON.stringify([block, sizing])] : []),
+    ...(block && sizing ? [`${block} ${sizing}`] : []),
+    ...(block && step && isFreeing ? [`${block} freed by ${step.op}`] : []),
     ...(step
       ? [JSON.stringify([kind, index === undefined ? making : [ownName(step.op), isOdd ? index : step.args[index]]])]
       : []),

@@ -184,7 +184,10 @@ export async function reduceRelation(
     JSON.stringify(control.sequence) !==
       JSON.stringify(derive(context.oracles.traits, rule, reproducer.base)?.sequence);
   const differs = async (): Promise<boolean> =>
-    control !== undefined && checkVerdicts(control.sequence, await context.trace(control.sequence)).broken.length > 0;
+    control !== undefined &&
+    checkVerdicts(control.sequence, await context.trace(control.sequence)).broken.some(
+      ({ label }) => label === violation.label,
+    );
   const isUnstable = isTwin && (await holdsForAny(Array.from({ length: CONTROLS }), differs));
   return isUnstable ? undefined : reproducer;
 }

@@ -62,10 +62,11 @@ export function scriptsFor(param: Param, api: Api): Script[] {
     result.kind === 'int' &&
     isPair &&
     named('equalityTest', label) &&
-    (pointers.length >= 2 || params[0]?.kind === 'int')
+    (pointers.length === 2 || (pointers.length === 0 && params[0]?.kind === 'int'))
   )
     return ['equal'];
-  if (result.kind === 'int' && named('hashes', label)) return ['hash'];
+  const hasOutput = params.slice(1).some((each) => pointee(each)?.isConst === false);
+  if (result.kind === 'int' && named('hashes', label) && !hasOutput) return ['hash'];
   if (result.kind === 'record') return [];
   if (api.jumps && result.kind === 'void' && (named('error', name) || named('stops', name))) return ['jump'];
   const buffer = params[bufferIn(params)];

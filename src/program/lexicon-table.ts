@@ -61,7 +61,7 @@ export const NAME_WORDS = {
   endOfRange: '@upperBound, @rangeEnd, to',
   ended: '*end$, done$, finished$',
   ends: 'front, back, top, pop back, pop front',
-  equalityTest: '*equal*, *eq',
+  equalityTest: '*equal*, eq, keyeq, streq',
   equals: 'equal, equals, eq, same, identical',
   error: '*err*',
   extent: 'n, num, count, len, length, amount',
@@ -356,6 +356,7 @@ export const PROSE_WORDS = {
   staysValid:
     'stay valid, remain valid, still valid, stay usable, remain usable, still usable, be reused, be ... again, for reuse, not ... itself, leave ... itself',
   stops: 'abort, exit, panic, terminate the program, terminate the process, does not return, never returns',
+  storage: '=bytes, =characters, =chars, =bits, =slots, =buckets',
   success: 'success, successfully, succeed, succeeded, ok, no error, done',
   terminator: 'nul, null, terminator, zero byte',
   textLength: '=bytes, =digits, =characters, =chars',

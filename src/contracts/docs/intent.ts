@@ -3,7 +3,7 @@ import { isNumber } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { Quote } from '../../program/contract.js';
 import { evaluate } from '../../program/evaluate.js';
-import { type Expression, partsOf } from '../../program/expression.js';
+import type { Expression } from '../../program/expression.js';
 import { isSource } from '../../program/language.js';
 import { affirms, mentions } from '../../program/lexicon.js';
 import { identifiersIn } from '../../program/words.js';
@@ -27,10 +27,8 @@ export function unreadDemands(callable: Callable): { quote: Quote; params: numbe
   const isOfArguments = ({ text, about }: Quote): boolean =>
     about !== 'result' && about !== 'retval' && !/\bnull(ptr)?\b(?![- ]terminat)/i.test(text);
   return quotesOf(callable)
-    .filter(
-      (quote) =>
-        asks(quote) && !read.includes(cite(quote)) && isOfArguments(quote) && !mentions('noDemand', quote.text),
-    )
+    .filter((quote) => asks(quote) && isOfArguments(quote) && !mentions('noDemand', quote.text))
+    .filter((quote) => !read.includes(cite(quote)))
     .map((quote) => ({ quote, params: paramsIn(callable, quote) }));
 }
 
@@ -43,7 +41,6 @@ export function covers(callable: Callable, index: number, value: number): Quote 
   // "At most 32" was not written with negative numbers in mind.
   const isMet = (condition: Expression | undefined): boolean =>
     condition !== undefined &&
-    partsOf(condition).some((part) => part.kind === 'param' && part.index === index) &&
     holdsOf(condition, value) &&
     !(value < 0 && holdsOf(condition, 1) && holdsOf(condition, Number.MIN_SAFE_INTEGER));
   // A sentence that names no parameter can hardly be about each of many.

@@ -15,15 +15,7 @@ import { fitsRole } from '../../program/validate.js';
 import { libertiesIn } from '../../search/oracles/irregular.js';
 import { factsOf, isSmallValue } from '../../program/operation.js';
 import { type Signs, sign, weightOf } from '../weigh.js';
-import {
-  allowedNull,
-  isFailedAssertion,
-  isOtherFault,
-  isPastStatedSize,
-  retry,
-  type Scene,
-  survives,
-} from './scene.js';
+import { isFailedAssertion, isOtherFault, isPastStatedSize, retry, type Scene, survives } from './scene.js';
 
 /** An argument with another value of which the fault goes. */
 export interface Trigger {
@@ -219,8 +211,8 @@ export function libertySigns({ spec, sequence, trace, focus }: Scene, triggers: 
     return operation.kind === 'write' ? [isTrigger || !isSmallValue(operation.record)] : [];
   });
   const isHarmless = writes.length > 0 && !writes.includes(true);
-  // The library has a branch for each NULL that is passed. That leaves in doubt only a null pointer which it then follows.
-  const isNullHarmless = trace.fault?.kind !== 'null' || allowedNull(spec, focus) >= 0;
+  // An earlier call had a branch for its NULL, and that makes no block too small and frees none.
+  const isNullHarmless = trace.fault?.kind === 'overrun' || trace.fault?.kind === 'stale';
   // Whether a demand in the docs matters is settled by the triggers too.
   return libertiesIn(spec, sequence.steps).filter(
     ({ name, step }) =>

@@ -29,7 +29,7 @@ import { factsOf } from '../../program/operation.js';
 import { effectsOf } from '../../search/experiments/intent.js';
 import { type Sign, type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
-import { allowedNull, isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
+import { isFailedAssertion, isPlainValue, type Scene, survives } from './scene.js';
 
 const argumentsOf = ({ sequence, spec }: Scene) =>
   sequence.steps.flatMap((step) => step.args.map((arg, index) => ({ step, arg, index, callable: spec.get(step.op) })));
@@ -119,7 +119,7 @@ export async function callbackSign(scene: Scene): Promise<Sign | undefined> {
 
 /** A pointer or a field that Holdfast left empty or made up, and that the library reads. */
 function blankSign(scene: Scene): Sign | undefined {
-  const lifetimes = new Lifetimes(scene.spec, scene.sequence.steps);
+  const [lifetimes, isNullUse] = [new Lifetimes(scene.spec, scene.sequence.steps), scene.trace.fault?.kind === 'null'];
   for (const { arg, index, callable } of argumentsOf(scene)) {
     const [role, param, object] = [callable.contract.roles[index], callable.params[index], lifetimes.find(arg)];
     if (callable.operation.kind !== 'call' || effectsOf(callable, index).reads === false) continue;
@@ -133,20 +133,26 @@ function blankSign(scene: Scene): Sign | undefined {
             !object.isAutomatic &&
             object.sources.length === 0 &&
             (scene.trace.fault?.kind === 'division' || !isPlainValue(scene.spec, object.type))
-          : role?.kind === 'bytes' && role.style === 'text' && param && pointee(param.type)?.kind === 'void';
+          : !isNullUse &&
+            role?.kind === 'bytes' &&
+            role.style === 'text' &&
+            param &&
+            pointee(param.type)?.kind === 'void';
     const isUnsetCell = arg.kind === 'cell' && arg.initial.kind === 'null' && effectsOf(callable, index).reads === true;
-    if (isEmpty || (isUnsetCell && scene.trace.fault?.kind === 'null'))
+    if (isEmpty || (isUnsetCell && isNullUse))
       return sign('blank-field', `what ${param?.name} of ${callable.name} must hold is a guess`);
   }
   return undefined;
 }
 
 /** A NULL that the contracts accept is on firmer ground if the docs allow it than if the code only seems to expect it. */
-function nullSign({ spec, sequence }: Scene): Sign | undefined {
-  const given = sequence.steps.findLast((step) => allowedNull(spec, step) >= 0);
+function nullSign(scene: Scene): Sign | undefined {
+  const given = argumentsOf(scene).findLast(
+    ({ arg, index, callable }) => arg.kind === 'null' && callable.contract.acceptsNull.includes(index),
+  );
   if (!given) return undefined;
-  const { name, params, contract } = spec.get(given.op);
-  const subject = params[allowedNull(spec, given)]?.name;
+  const { name, params, contract } = given.callable;
+  const subject = params[given.index]?.name;
   const isSeen = contract.evidence.some((each) => each.subject === subject && each.topic === 'null crash');
   return isSeen
     ? sign('null-checked-elsewhere', `only a check on another path suggests that ${subject} of ${name} may be NULL`)
@@ -234,11 +240,7 @@ export function faultSigns(scene: Scene, triggers: readonly Trigger[]): Signs {
     case 'unset':
       return [sign('own-memory', 'it follows a pointer to memory that is not there'), blankSign(scene)];
     case 'null':
-      return [
-        sign('own-null', 'it follows a null pointer'),
-        allowedNull(scene.spec, scene.focus) < 0 && blankSign(scene),
-        nullSign(scene),
-      ];
+      return [sign('own-null', 'it follows a null pointer'), blankSign(scene), nullSign(scene)];
     case 'division':
       return [sign('own-division', 'it divides by zero, or overflows in a division'), blankSign(scene)];
     case 'stale':

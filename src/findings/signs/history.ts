@@ -65,9 +65,10 @@ export async function historySigns(scene: Scene, triggers: readonly Trigger[]): 
     return id !== focus.id && operation.kind === 'call' && (isOnIt ? !isMaker : contract.yields.length === 0);
   });
   const failed = before.find(({ id, op }) => hasFailed(spec.get(op), resultOf(trace, id)));
-  // A call that takes only the object, frees memory and leaves a null pointer behind has torn the object down.
+  // A call that takes only the object, and even in a new one frees memory and leaves a null pointer, tears it down.
   const tearsDown = (step: Step): boolean =>
     trace.fault?.kind === 'null' &&
+    before.length === 1 &&
     step.args.length <= 1 &&
     spec.get(step.op).operation.result.kind === 'void' &&
     (trace.growth.get(sequence.steps.indexOf(step)) ?? 0) < 0 &&
@@ -175,8 +176,11 @@ function offerSigns({ spec, sequence, focus }: Scene): Signs {
   const unoffered = [focus, ...sequence.steps.filter(({ op }) => spec.get(op).contract.yields.length === 0)]
     .map(({ op }) => spec.get(op))
     .filter((each) => isCall(each) && !isDocumented(each) && !isCalled(each) && !destroys(each));
-  const helper = unoffered.find(({ operation }) => factsOf(operation)?.callers.inside);
   const callable = spec.get(focus.op);
+  // Of an earlier call, one of the two signs is enough.
+  const helper = unoffered.find(
+    (each) => factsOf(each.operation)?.callers.inside && (each === callable || !isMostlyDocumented),
+  );
   return [
     isDocumented(callable) && sign('documented', `${focus.op} is documented for callers`),
     isCalled(callable) && sign('project-calls', `the project's own tests or examples call ${focus.op}`),

@@ -120,7 +120,7 @@ export function leftoverSign(traits: ApiTraits, { members }: Rule, { sequence, c
     figure.operation.result.kind === 'int' &&
     traits.isQuery(figure) &&
     figure !== traits.size(traits.typeOf(figure)) &&
-    !traits.does(figure, 'contents', 'predicate');
+    !traits.does(figure, 'contents', 'predicate', 'amount', 'lowerBound', 'upperBound', 'lifetimeTotal', 'hash');
   return isFigure && removal
     ? sign('leftover', `${figure.name} may count room that ${removal.op} has left`)
     : undefined;

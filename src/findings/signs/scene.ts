@@ -38,10 +38,6 @@ export function isPlainValue(spec: ApiSpec, name: string): boolean {
   return spec.api.records.find((record) => record.name === name)?.fields?.every(({ type }) => isPlain(type)) ?? false;
 }
 
-/** The position of a NULL that the step passes and that is meant to work, or -1. */
-export const allowedNull = (spec: ApiSpec, { op, args }: Step): number =>
-  args.findIndex(({ kind }, index) => kind === 'null' && spec.get(op).contract.acceptsNull.includes(index));
-
 /** Runs the sequence with `changed` for the step that has its id. */
 export function retry({ context, spec, sequence }: Scene, changed: Step): Promise<Trace> {
   return context.trace(

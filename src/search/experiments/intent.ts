@@ -102,6 +102,13 @@ export function whyItStaysOwned(callable: Callable, index: number): string | und
   const quote = saidOf(callable, index, 'leavesWithCaller');
   // Of a key and a value, often only one is copied.
   const isAlone = callable.params.filter(({ type }) => type.kind === 'pointer').length <= 2;
-  if (quote && (isAlone || quote.about === callable.params[index]?.name)) return `the docs say ${cite(quote)}`;
+  // What becomes of it when the call fails says nothing of a call that succeeds.
+  if (
+    quote &&
+    quote.about !== 'retval' &&
+    !mentions('failure', quote.text) &&
+    (isAlone || quote.about === callable.params[index]?.name)
+  )
+    return `the docs say ${cite(quote)}`;
   return isConst(callable, index) && !mayEndLife(callable) ? 'it takes it as const' : undefined;
 }

@@ -2,7 +2,7 @@
 import type { ApiSpec } from '../../program/api-spec.js';
 import { Lifetimes } from '../../program/lifetimes.js';
 import { Random } from '../../program/random.js';
-import { MAX_STEPS, nextId, type Step } from '../../program/sequence.js';
+import { MAX_STEPS, nextId, type Step, withArg } from '../../program/sequence.js';
 import { Builder, type BuilderContext } from '../builder.js';
 import { ByteMaker } from '../bytes.js';
 import { type Catalogue, catalogueOf } from '../catalogue.js';
@@ -69,10 +69,20 @@ export function withFewerLiberties(spec: ApiSpec, steps: readonly Step[]): (read
   if (taken.length === 0) return [];
   const [catalogue, random] = [catalogueOf(spec), new Random(1, 1)];
   const context = { catalogue, random, bytes: new ByteMaker(random, NO_HINTS, []), prefers: preferenceFor(catalogue) };
-  return Array.from({ length: 2 * DRAWS }, (_, turn) =>
+  const draws = Array.from({ length: 2 * DRAWS }, (_, turn) =>
     taken.flatMap(({ step }) => step.args.map((_, index) => redrawn(context, steps, step, index, turn % 2 === 1))),
-  )
-    .flat()
+  );
+  // A callback that is usually NULL would be drawn as that again.
+  const scripted = taken.flatMap(({ step }) =>
+    spec
+      .get(step.op)
+      .contract.roles.flatMap((role, index) =>
+        (role.kind === 'callback' && step.args[index]?.kind === 'null' ? role.scripts : []).map((script) =>
+          steps.map((each) => (each === step ? withArg(step, index, { kind: 'callback', script }) : each)),
+        ),
+      ),
+  );
+  return [...scripted, ...draws.flat()]
     .filter((each) => each.at(-1)?.id === steps.at(-1)?.id && libertiesIn(spec, each).length < taken.length)
     .slice(0, MOST_VARIATIONS);
 }

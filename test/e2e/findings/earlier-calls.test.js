@@ -78,6 +78,10 @@ describe("the library's mistakes", () => {
     found = await triaged(folder, { runs: '3000' });
   });
 
+  test('a callback that compares keys does so', () => {
+    expect(found.findings.map(({ source }) => source).join()).toMatch(/return strcmp\(.*arg1.*arg2\) == 0;/);
+  });
+
   test('one block that is too small is one finding, however many functions overrun it', () => {
     const overruns = found.findings.filter(({ functions }) => functions[0].startsWith('loom_feed'));
     expect(overruns).toHaveLength(1);
@@ -90,4 +94,28 @@ describe("the library's mistakes", () => {
     ]);
     expect(subjects(found.findings)).toContain('loom_width');
   });
+});
+
+test('a call that frees one item tears nothing down, and a copy need not keep the room that it left', async () => {
+  const folder = library('typedef struct loom loom;', 'struct loom { int *top, count, worn; };', [
+    ['Makes a loom.', 'loom *loom_new(void)', 'return calloc(1, sizeof(loom));'],
+    ['Frees a loom.', 'void loom_free(loom *l)', 'free(l->top); free(l);'],
+    [
+      'Adds a row.',
+      'void loom_add(loom *l)',
+      'if (!l->count++) { free(l->top); l->top = calloc(1, sizeof(int)); } *l->top = 1;',
+    ],
+    ['Sheds the top row.', 'void loom_shed(loom *l)', 'free(l->top); l->top = NULL;'],
+    ['Removes a row.', 'void loom_remove(loom *l)', 'if (l->count > 0) { l->count--; l->worn++; }'],
+    ['Gives the number of rows.', 'int loom_count(const loom *l)', 'return l->count;'],
+    ['Gives the wear.', 'int loom_wear(const loom *l)', 'return l->worn;'],
+    [
+      'Makes a copy.',
+      'loom *loom_copy(const loom *l)',
+      'loom *c = loom_new(); for (int i = 0; i < l->count; i++) loom_add(c); return c;',
+    ],
+  ]);
+  const { findings, doubtful } = await triaged(folder, { runs: '4000' });
+  expect(subjects(findings)).toEqual(['loom_add']);
+  expect(doubtful.flatMap(({ signs }) => signs.map(({ name }) => name))).toContain('leftover');
 });
