@@ -12,7 +12,8 @@ test('a finding fits if it is about a function that the report leads to, the sur
 });
 
 test('a difference also fits if its witness calls such a function, and any does if the report names none', () => {
-  const differences = [about('other', { calls: ['other'] }), about('size', { calls: ['put', 'size'] })];
+  const calling = (...ops) => about(ops.at(-1), { kind: 'difference', steps: ops.map((op) => ({ op })) });
+  const differences = [calling('other'), calling('put', 'size')];
   expect(names(fitting(report(['put']), differences, true))).toEqual(['size']);
   expect(names(fitting(report([]), differences, true))).toEqual(['size', 'other']);
 });
