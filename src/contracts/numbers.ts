@@ -124,9 +124,8 @@ export function guessResultNames(api: Api, operation: Operation): readonly Const
   if (result.group) return api.constants.find(({ name }) => name === result.group)?.members ?? [];
   if (operation.kind === 'read') return groupsNamedFor(api, operation.field.name)[0]?.members ?? [];
   if (operation.kind !== 'call' || result.typedefs.includes('size_t')) return [];
-  const { doc, code } = operation.source;
-  const returned = code?.returns?.names ?? [];
-  const said = [...identifiersIn(doc?.text ?? ''), ...returned];
+  const returned = operation.source.code?.returns?.names ?? [];
+  const said = [...identifiersIn(operation.source.doc?.text ?? ''), ...returned];
   // A negative code may stand beside a count. A positive one can only be one of the whole set.
   const tells = ({ name, value }: Constant): boolean =>
     named('success', name) ? said.includes(name) : value > 0 && returned.includes(name);

@@ -107,7 +107,7 @@ export function findingText(finding: Omit<StoredFinding, 'text'>): string {
     "To see it, run this in the library's folder. The witness failed in three runs out of three.",
     `  ${command}`,
     '',
-    `If it is real:  holdfast triage ${id} --known --why "..."`,
+    ...(list === 'known' ? [] : [`If it is real:  holdfast triage ${id} --known --why "..."`]),
     `If it is not:   holdfast triage ${id} --wrong --why "..."`,
     '',
   ].join('\n');

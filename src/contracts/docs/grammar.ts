@@ -197,6 +197,7 @@ export const grammarOf = ({ symbols, prose, lengthOf, resultOf, apply }: Vocabul
     '~opening? if $condition ,|then ~sure* undefined ~any* .': not,
     '@ $name : is? $description': (name, bound) => (isNegative(bound) ? undefined : apply(name, bound)),
     '~plain* $name ,|( $range ,|) ~sure* .': apply,
+    '~sure* ; $number $ordering .': apply,
   },
 
   extent: { '>=|==? $sum bytes long?': inBytes, '>=|==? $sum ~unit long?': same, '$extent in length': same },

@@ -96,6 +96,7 @@ const CASES = [
     '@index: the slot (1 to 9)',
     'Moves index, from 1 to 9, to the front.',
   ].map((comment) => [comment, INDEXED, ['limit index >= 1 && index <= 9']]),
+  ['Gives one item; index < box_size(box).', INDEXED, ['limit index < box_size(box)']],
   ['@param[in] index The slot. Must not be negative.', INDEXED, ['limit index >= 0']],
   ['Do not call it on an empty box.', 'int NAME(box *box)', ['limit box_size(box) != 0']],
   ...[
