@@ -237,7 +237,7 @@ export const PROSE_WORDS = {
   cutting: 'snprintf, truncate, cut short',
   deepCopy: 'identical, equal, exact, complete, same, independent, deep',
   demand:
-    'must, shall, =requires, =required, undefined, =responsibility, precondition, =assumes, =assumed, has to, have to, need to be, make sure, should, may not be, only be called, only be used, only valid, only meaningful, only defined, only safe, only allowed, only call, only after, not call, not be called',
+    'must, shall, =requires, =required, undefined, =responsibility, precondition, =assumes, =assumed, has to, have to, need to be, make sure, should, may not be, only be called, only be used, only valid, only for, only meaningful, only defined, only safe, only allowed, only call, only after, not call, not be called',
   derived: 'convert, =effective, =actual, adjusted, lowercase, uppercase, lower case, upper case',
   duplicates:
     'duplicate, first match, first occurrence, first element, first entry, first item, first one, one occurrence, multiset, multimap, more than once, several',

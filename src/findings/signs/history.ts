@@ -11,11 +11,11 @@ import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import { mentions, named } from '../../program/lexicon.js';
 import { isHeldBy, Lifetimes } from '../../program/lifetimes.js';
 import { resultOf } from '../../program/observation.js';
-import { type Step, without } from '../../program/sequence.js';
+import { isBytes, type Step, without } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import { identifiersIn, plural } from '../../program/words.js';
 import { factsOf } from '../../program/operation.js';
-import { type Signs, sign } from '../weigh.js';
+import { type Sign, type Signs, sign } from '../weigh.js';
 import type { Trigger } from './arguments.js';
 import { isPastStatedSize, type Scene } from './scene.js';
 
@@ -49,6 +49,16 @@ function stateSigns({ spec, focus, trace }: Scene): Signs {
       sign('silent-docs', `the docs state conditions for other functions, and none for ${focus.op}`),
     couldCheck && callable.contract.failure && sign('can-refuse', `${focus.op} could report an error`),
   ];
+}
+
+/** An earlier call that takes from an object which nothing has filled may have spoiled it unseen. */
+function emptyTakeSign({ spec, sequence }: Scene, before: readonly Step[]): Sign | undefined {
+  const take = before.find(({ op }) => named('pops', ownName(op)) && !coversEmpty(spec.get(op)));
+  const mayFill = (step: Step): boolean =>
+    step.args.some(isBytes) || (before.includes(step) && (step.args.length > 1 || named('stores', ownName(step.op))));
+  return take && !sequence.steps.slice(0, sequence.steps.indexOf(take)).some(mayFill)
+    ? sign('takes-from-empty', `${take.op} is named for taking what may not be there`)
+    : undefined;
 }
 
 export async function historySigns(scene: Scene, triggers: readonly Trigger[]): Promise<Signs> {
@@ -99,7 +109,10 @@ export async function historySigns(scene: Scene, triggers: readonly Trigger[]): 
   const isNew = (failsOnNew || isUnderflow) && triggers.length === 0;
   const isLearned =
     triggers.length === 0 && !focus.repeat && firstMisuse(context.oracles.spec, sequence.steps) !== undefined;
+  // A call that takes only plain values, and works for others, overruns a table because of those values.
+  const isByValue = objects.length === 0 && focus.args.length > 0 && clean > 0 && trace.fault?.kind === 'overrun';
   const needsState =
+    !isByValue &&
     !isCleanup &&
     !isPastStatedSize(scene) &&
     trace.ending !== 'leak' &&
@@ -124,6 +137,7 @@ export async function historySigns(scene: Scene, triggers: readonly Trigger[]): 
     ...(needsState && !empty
       ? stateSigns(scene)
       : [isRare && sign('rare', `${focus.op} returned cleanly ${plural(clean, 'time')} elsewhere`)]),
+    emptyTakeSign(scene, before),
     empty && sign('documented-empty', `the docs cover an empty object: ${cite(empty)}`),
     failed && !isCleanup && sign('after-failure', `${failed.op} had reported a failure before`),
     finished && !isCleanup && sign('after-finish', `${finished.op} may have ended what ${focus.op} works on`),

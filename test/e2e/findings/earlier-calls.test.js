@@ -21,6 +21,7 @@ describe("the caller's mistakes", () => {
       ['Strips it.', 'void loom_strip(loom *l)', 'free(l->threads); l->threads = NULL;'],
       ['Moves the shuttle.', 'void loom_move(loom *l, int by)', 'l->at = by;'],
       ['Gives the thread under the shuttle.', 'int loom_thread(const loom *l)', 'return l->threads[l->at];'],
+      ['Takes the last row.', 'void loom_pop(loom *l)', 'l->at--;'],
       ['Gives the selvedge.', 'int loom_selvedge(const loom *l)', 'return l->threads[0];'],
       [
         'Gives the code of a dye.',

@@ -34,6 +34,11 @@ const FUNCTIONS = [
     'const char *reel_side(unsigned char side)',
     'return side > 2 ? NULL : side == 2 ? (const char *)0xbebebebebebebebe : "face";',
   ],
+  [
+    'Gives the name of a speed.',
+    'const char *reel_speed_name(reel_speed speed)',
+    'static const char *const names[] = {"slow", "fast"}; return names[speed];',
+  ],
   ['Gives the last field of a frame.', 'int reel_field(const char *frame)', "return frame[0] == 'h' ? frame[7] : 0;"],
   ['Draws it.', 'void reel_draw(char *out)', 'for (int i = 4999; i >= 0; i--) out[i] = 0;'],
   ['Gives the top layer.', 'int reel_top(const reel *r)', 'return *r->top;'],
@@ -53,7 +58,7 @@ const FUNCTIONS = [
 let found;
 beforeAll(async () => {
   const folder = folderWith({
-    'reel.h': `typedef struct reel reel;\ntypedef struct { int width; const char *note; } reel_tag;\n${FUNCTIONS.map(([docs, head]) => `/** ${docs} */\n${head};\n`).join('')}`,
+    'reel.h': `typedef struct reel reel;\ntypedef enum { REEL_SLOW, REEL_FAST, REEL_RACING } reel_speed;\ntypedef struct { int width; const char *note; } reel_tag;\n${FUNCTIONS.map(([docs, head]) => `/** ${docs} */\n${head};\n`).join('')}`,
     'reel.c': `#include <assert.h>\n#include <stdlib.h>\n#include "reel.h"\nstruct reel { int *marks, *top, *loops, turns, gear, depth; };
 ${FUNCTIONS.map(([, head, body]) => `${head} {\n  ${body}\n}\n`).join('')}`,
   });
@@ -67,6 +72,7 @@ test('only the calls that the library had taken on are findings', () => {
     'reel_mark',
     'reel_pitch',
     'reel_side',
+    'reel_speed_name',
   ]);
 });
 
