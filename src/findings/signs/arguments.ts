@@ -60,12 +60,13 @@ async function isBeyond(
   const { type } = scene.spec.get(step.op).params[index] ?? {};
   const [least, most] = type?.kind === 'int' ? rangeOf(type) : [-1e9, 1e9];
   const far = value < 0 ? Math.max(least, -(2 ** 31)) : Math.min(most, 2 ** 31 - 1);
-  // That an earlier call must allocate 2 or more only says that the fault needs some room.
-  const makesRoom =
-    step !== scene.focus &&
-    (scene.spec.get(step.op).contract.yields.length > 0 ||
-      (scene.trace.growth.get(scene.sequence.steps.indexOf(step)) ?? 0) > 0);
-  const isNearerSpared = spared.some((other) => other < value && (other > 1 || !makesRoom));
+  // An earlier call that allocates nothing may have moved a position past the end, which explains only a stray access.
+  // Of any other, that it must be given 2 or more only says that the fault needs some room.
+  const mayMove =
+    ['overrun', 'wild'].includes(scene.trace.fault?.kind ?? '') &&
+    scene.spec.get(step.op).contract.yields.length === 0 &&
+    (scene.trace.growth.get(scene.sequence.steps.indexOf(step)) ?? 0) <= 0;
+  const isNearerSpared = spared.some((other) => other < value && (other > 1 || step === scene.focus || mayMove));
   if (scene.trace.fault?.kind === 'stale' || !(value < 0 || isNearerSpared)) return false;
   // A block that grows with the number was sized by the library, and too small.
   const size = scene.trace.fault?.memory?.size;
@@ -74,7 +75,7 @@ async function isBeyond(
   if (size !== undefined && grown?.owner === 'library' && (grown.size ?? 0) > size && (grown.reach ?? 0) > 0)
     return false;
   // Where an earlier call has no guard, it is chance that the furthest value does no harm, as when it wraps round.
-  const isUnguarded = step !== scene.focus && guardsOf(scene, scene.spec.get(step.op), index).length === 0;
+  const isUnguarded = mayMove && step !== scene.focus && guardsOf(scene, scene.spec.get(step.op), index).length === 0;
   if (isUnguarded && larger.ending === scene.trace.ending) return true;
   return (await survives(scene, withArg(step, index, number(far)))) === false;
 }

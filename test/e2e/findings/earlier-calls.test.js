@@ -120,3 +120,13 @@ test('a call that frees one item tears nothing down, and a copy need not keep th
   expect(subjects(findings)).toEqual(['loom_add']);
   expect(doubtful.flatMap(({ signs }) => signs.map(({ name }) => name))).toContain('leftover');
 });
+
+test('a hang after a setting that nothing limits is no unchecked position', async () => {
+  const folder = library('typedef struct loom loom;', 'struct loom { int tension; };', [
+    ['Makes a loom.', 'loom *loom_new(void)', 'return calloc(1, sizeof(loom));'],
+    ['Frees a loom.', 'void loom_free(loom *l)', 'free(l);'],
+    ['Sets the tension.', 'void loom_set_tension(loom *l, int tension)', 'l->tension = tension;'],
+    ['Weaves a row.', 'void loom_weave(loom *l)', 'volatile int row = 0; while (l->tension > 1) row = !row;'],
+  ]);
+  expect(subjects((await triaged(folder, { runs: '800' })).findings)).toEqual(['loom_weave']);
+});
