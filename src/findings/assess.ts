@@ -36,6 +36,7 @@ export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
   readonly reproducer: Reproducer;
   readonly rule?: Rule;
   readonly culprit?: Culprit;
+  /** Shared by variants of one call that fail on an object made with one number. See `sizingOf`. */
   readonly sizing?: string;
 }
 

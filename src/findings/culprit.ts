@@ -13,6 +13,7 @@ export interface Culprit {
   readonly index?: number;
   /** That number is of a kind that does harm, such as a negative one, so its very value does not matter. */
   readonly isOdd?: boolean;
+  /** It freed the memory, or lost it. */
   readonly isFreeing?: boolean;
 }
 
@@ -34,7 +35,7 @@ export function culpritOf({ spec, sequence, focus, trace }: Scene, triggers: rea
     : undefined;
 }
 
-/** The same for variants of one call, such as one for each type of sample, that fail on an object made with one number. */
+/** A key that variants of one call share, such as one for each type of sample, if they fail on an object made with one number. */
 export function sizingOf({ spec, focus }: Scene, triggers: readonly Trigger[]): string | undefined {
   const { params } = spec.get(focus.op);
   const size = triggers

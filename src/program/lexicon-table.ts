@@ -61,7 +61,7 @@ export const NAME_WORDS = {
   endOfRange: '@upperBound, @rangeEnd, to',
   ended: '*end$, done$, finished$',
   ends: 'front, back, top, pop back, pop front',
-  equalityTest: '*equal*, eq, keyeq, streq',
+  equalityTest: '*equal*, *eq',
   equals: 'equal, equals, eq, same, identical',
   error: '*err*',
   extent: 'n, num, count, len, length, amount',
