@@ -208,6 +208,8 @@ static bool goes_on(const struct loop *loop, unsigned round) {
     return !is_abandoned;
 }
 
+static void skip(uint8_t index) { holdfast_report->skipped[index / 8] |= 1 << index % 8; }
+
 /* Whether it made exactly one call. */
 static bool run_step(uint8_t index, bool is_cleanup) {
     holdfast_step = memset(&holdfast_slots[index * (MAX_ARGS + 1)], 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
@@ -229,7 +231,7 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     long long success = initialised == NONE ? 0 : TAKE(long long);
     if (!runnable) {
         memset(holdfast_step, 0, (MAX_ARGS + 1) * sizeof *holdfast_slots);
-        holdfast_report->skipped |= 1ULL << index;
+        skip(index);
         return false;
     }
 
@@ -245,11 +247,11 @@ static bool run_step(uint8_t index, bool is_cleanup) {
         thrown = holdfast_perform(thunk, holdfast_args, &holdfast_step->value);
         holdfast_in_library = false;
     } while (!thrown && goes_on(&loop, ++round));
-    if (is_abandoned && !is_cleanup) holdfast_report->skipped |= 1ULL << index;
+    if (is_abandoned && !is_cleanup) skip(index);
     if (thrown) {
         if (initialised != NONE && holdfast_step[1 + initialised].source) holdfast_step[1 + initialised].source->usable = false;
         /* A test of a repeated call could not say in which round it throws, so the step counts as skipped. */
-        if (loop.limit > 0) holdfast_report->skipped |= 1ULL << index;
+        if (loop.limit > 0) skip(index);
         note_freed(index);
         holdfast_fact(F_THROWN, index, thrown, strlen(thrown));
         return false;

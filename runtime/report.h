@@ -14,7 +14,7 @@ struct __attribute__((packed)) report {
     uint32_t size;
     uint8_t ending, at, reading, novel;
     uint32_t cost;
-    uint64_t skipped;
+    uint8_t skipped[24]; /* a bit for each of MAX_STEPS */
 };
 
 extern struct report *holdfast_report;

@@ -8,7 +8,7 @@
 
 #include <sanitizer/asan_interface.h>
 
-enum { MAX_ARGS = 15, MAX_STEPS = 64, SLOTS = MAX_STEPS * (MAX_ARGS + 1) };
+enum { MAX_ARGS = 15, MAX_STEPS = 192, SLOTS = MAX_STEPS * (MAX_ARGS + 1) };
 enum shape { S_NOTHING, S_SIGNED, S_UNSIGNED, S_FLOAT, S_POINTER, S_TEXT, S_STRUCT };
 
 /* A step's result is in its first slot, and its arguments are in those that follow. */

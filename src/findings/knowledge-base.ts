@@ -117,7 +117,11 @@ function functionLines(learned: Learned, callable: Callable): string[] {
       `functions = [${rule?.members.map(quoted).join(', ')}]`,
       `evidence = ${quoted(evidence)}`,
     ];
-    return ['', comment(text), ...(ground === 'guessed' ? lines.map(comment) : lines)];
+    return [
+      '',
+      comment(text),
+      ...(ground === 'guessed' || rule?.support.basis === 'tried' ? lines.map(comment) : lines),
+    ];
   };
   return [
     '',

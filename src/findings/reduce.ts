@@ -10,7 +10,7 @@ import { allSteps, type Check, refIn, type Sequence, type Step, without } from '
 import { shrink } from '../program/shrink.js';
 import type { BaseSequence } from '../relations/relation-test.js';
 import type { Rule } from '../relations/relation.js';
-import { derive } from '../relations/rules.js';
+import { type Derived, derive } from '../relations/rules.js';
 import type { OracleSet } from '../search/oracles/oracle-set.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
 import { withFewerLiberties } from '../search/oracles/preference.js';
@@ -104,6 +104,16 @@ function connected(steps: readonly Step[], wanted: ReadonlySet<number>): Step[] 
   return steps.filter(({ id }) => ids.has(id));
 }
 
+/** What a judge finds wrong becomes a check, which the harness must then find false too. */
+async function withJudgement(context: TriageContext, derived: Derived | undefined): Promise<Derived | undefined> {
+  if (!derived?.judge) return derived;
+  const { sequence, judge } = derived;
+  const trace = await context.trace(sequence);
+  const broken = isComplete(trace) ? judge(trace)?.broken : undefined;
+  if (broken) return { ...derived, sequence: { ...sequence, checks: [broken] } };
+  return sequence.checks?.length ? derived : undefined;
+}
+
 /** Tests a relation on `base`. Gives the first check that fails, or the first with this `label`, with only the steps that it needs. */
 export async function findCounterexample(
   context: TriageContext,
@@ -111,7 +121,7 @@ export async function findCounterexample(
   base: BaseSequence,
   label?: string,
 ): Promise<Reproducer | undefined> {
-  const derived = derive(context.oracles.traits, rule, base);
+  const derived = await withJudgement(context, derive(context.oracles.traits, rule, base));
   const trace = derived && (await context.trace(derived.sequence));
   if (!derived || !trace || !isComplete(trace) || context.oracles.traits.threwUnsafely(derived.sequence, trace))
     return undefined;

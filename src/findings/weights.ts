@@ -106,6 +106,8 @@ export const WEIGHTS = {
   stated: 2.5,
   law: 2,
   implied: 0.5,
+  tried: -0.9,
+  hinted: 1.5,
   'mostly-held': 0.6,
   sliver: 0.7,
   'seldom-held': -1.2,

@@ -150,6 +150,14 @@ interface ProposedRelation {
   readonly doubt?: string;
 }
 
+/** A relation that an experiment found to hold. It stands in the contract of its first function. */
+export interface FoundLaw {
+  readonly relation: string;
+  readonly functions: readonly string[];
+  /** Which form of the relation it is, in that relation's own notation. */
+  readonly variant?: string;
+}
+
 export interface Contract {
   readonly roles: readonly Role[];
   /** The parameters that may be NULL. */
@@ -165,6 +173,7 @@ export interface Contract {
   readonly dropped: readonly string[];
   readonly ensures: readonly Guarantee[];
   readonly relations?: readonly ProposedRelation[];
+  readonly laws?: readonly FoundLaw[];
   /** When the call did what was asked. Absent if nothing tells. */
   readonly success?: Expression;
   /** When it reported failure. */

@@ -85,7 +85,7 @@ export interface Sequence {
 export const RESULT = -1;
 export const MAX_ARGS = 15;
 /** Cleanup included. */
-export const MAX_STEPS = 64;
+export const MAX_STEPS = 192;
 /** The most promises of one function, and the most checks after one step. */
 export const MAX_CLAIMS = 32;
 export const NULL: Arg = { kind: 'null' };

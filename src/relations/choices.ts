@@ -19,7 +19,8 @@ export function choicesOf(spec: ApiSpec, { value, locate }: UserContracts): Rule
     if (!RELATIONS.some(({ name }) => name === kind))
       throw new UsageError(`${locate('relations', kind)}: there is no relation "${kind}"`, SEE_THE_LIST);
     if (unknown !== undefined) throw new UsageError(`${place}: the API has no function ${unknown}`, SEE_THE_API);
-    if (holds && !instantiate(traits, { relation: kind, functions }))
+    const hasVariants = RELATIONS.some((each) => each.name === kind && 'instantiateVariant' in each);
+    if (holds && !hasVariants && !instantiate(traits, { relation: kind, functions }))
       throw new UsageError(
         `${place}: the parameters and results of ${functions.join(', ')} do not fit the relation ${kind}`,
         SEE_THE_LIST,

@@ -8,6 +8,7 @@ import { asLength } from '../program/edit.js';
 import { fold } from '../program/evaluate.js';
 import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';
 import { TEXT_LENGTH } from '../program/helpers.js';
+import type { Trace } from '../program/observation.js';
 import { constructorName } from '../program/operation.js';
 import {
   type Arg,
@@ -45,6 +46,13 @@ export interface SlotValue {
   readonly lengthArg?: Arg;
 }
 
+/**
+ * Judges a run by its values, where what is expected takes more than an expression to work out. `broken` is a check that
+ * is false in this run, which the witness then asserts. `seen` tells the cases that held apart. Undefined if the rule
+ * did not apply.
+ */
+export type Judge = (trace: Trace) => { readonly seen: string; readonly broken?: Check } | undefined;
+
 /** Thrown when a relation has nothing to say about a sequence. */
 export const NOT_APPLICABLE = new Error('The relation does not apply to this sequence');
 
@@ -66,6 +74,7 @@ export class RelationTest {
   readonly checks: Check[] = [];
   /** The ids of the steps that only observe, and can be dropped if no check needs them. */
   readonly observerCalls = new Set<number>();
+  judge: Judge | undefined;
   /** What every later check takes as given. */
   private premise = TRUE;
   private nextId: number;

@@ -16,19 +16,28 @@ export interface Support {
    * - stated: a sentence of the docs says so
    * - law: it is what the operation means, as that equality is symmetric
    * - implied: it follows from what the docs say that each function does
+   * - tried: it was found by experiment
    */
-  readonly basis: 'declared' | 'stated' | 'law' | 'implied';
+  readonly basis: 'declared' | 'stated' | 'law' | 'implied' | 'tried';
+  /** Of one that was tried: what else shows that it is meant, such as the names, as a clause. */
+  readonly hint?: string;
   readonly quotes: readonly Quote[];
   /** Why a violation may not convince a maintainer, with the sentence if there is one. The rule is tested all the same. */
   readonly doubt?: { readonly reason: string; readonly quote?: Quote };
 }
 
-interface RelationInstance {
+export interface RelationInstance {
   /** What is expected, as a sentence without its full stop. */
   readonly statement: string;
   readonly support: Support;
   /** Extends a sequence around a call of the first member, and says what must then hold. */
   derive(test: RelationTest): void;
+}
+
+/** Functions whose types fit a relation, or one variant of it. */
+export interface LawCandidate {
+  readonly members: readonly Callable[];
+  readonly variant?: string;
 }
 
 export interface Relation {
@@ -40,15 +49,20 @@ export interface Relation {
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
   /** The functions, or lists of functions, of which it might hold, going by names, types and docs. */
-  suggest(traits: ApiTraits): readonly (Callable | readonly Callable[])[];
+  suggest?(traits: ApiTraits): readonly (Callable | readonly Callable[])[];
   /** Declares one parameter for each member, and is never called with fewer. Undefined if their types do not fit. */
-  instantiate(traits: ApiTraits, ...members: Callable[]): RelationInstance | undefined;
+  instantiate?(traits: ApiTraits, ...members: Callable[]): RelationInstance | undefined;
+  /** All whose types fit. Each is tried, and becomes a rule if it holds. */
+  candidates?(traits: ApiTraits): readonly LawCandidate[];
+  /** In place of `instantiate`, for a relation whose members alone do not say what is expected. */
+  instantiateVariant?(traits: ApiTraits, variant: string, ...members: Callable[]): RelationInstance | undefined;
 }
 
 export interface Rule extends RelationInstance {
   readonly key: string;
   readonly relation: string;
   readonly members: readonly string[];
+  readonly variant?: string;
   readonly kind: Relation;
 }
 
@@ -82,6 +96,9 @@ export function implied(...members: readonly Callable[]): Support {
     ? UNMENTIONED
     : { basis: 'implied', quotes: [...new Set(quotes.flatMap((quote) => quote ?? []))] };
 }
+
+/** The support of a law that only experiment backs, with what else shows that it is meant. */
+export const tried = (hint?: string, ...quotes: Quote[]): Support => ({ basis: 'tried', quotes, hint });
 
 export function law(...members: readonly Callable[]): Support {
   return { basis: 'law', quotes: implied(...members).quotes };

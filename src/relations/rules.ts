@@ -4,8 +4,8 @@ import { withCleanup } from '../program/lifetimes.js';
 import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import * as kinds from './kinds.js';
-import { type Relation, type Rule, ruleKey } from './relation.js';
-import { type BaseSequence, NOT_APPLICABLE, RelationTest } from './relation-test.js';
+import { type Relation, type Rule, ruleKey, tried, UNMENTIONED } from './relation.js';
+import { type BaseSequence, type Judge, NOT_APPLICABLE, RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
 const sortKey = ({ name }: Relation): string => name.replaceAll('-', '');
@@ -17,6 +17,7 @@ export const RELATIONS: readonly Relation[] = Object.values(kinds).sort((a, b) =
 export interface RuleName {
   readonly relation: string;
   readonly functions: readonly string[];
+  readonly variant?: string;
 }
 
 /** What the user has said of relations. */
@@ -29,9 +30,10 @@ export interface RuleChoices {
 export interface Derived {
   readonly sequence: Sequence;
   readonly observerCalls: ReadonlySet<number>;
+  readonly judge?: Judge;
 }
 
-export function instantiate(traits: ApiTraits, { relation, functions }: RuleName): Rule | undefined {
+export function instantiate(traits: ApiTraits, { relation, functions, variant }: RuleName): Rule | undefined {
   const members = functions.flatMap(
     (name) =>
       traits.calls.find((each) => each.name === name) ??
@@ -39,10 +41,31 @@ export function instantiate(traits: ApiTraits, { relation, functions }: RuleName
       [],
   );
   const kind = RELATIONS.find(({ name }) => name === relation);
-  const isComplete = kind && members.length === functions.length && members.length >= kind.instantiate.length - 1;
-  const instance = isComplete ? kind.instantiate(traits, ...members) : undefined;
-  return kind && instance && { ...instance, kind, relation, members: functions, key: ruleKey(relation, functions) };
+  if (!kind || members.length < functions.length) return undefined;
+  const instance =
+    variant !== undefined
+      ? kind.instantiateVariant?.(traits, variant, ...members)
+      : members.length >= (kind.instantiate?.length ?? 0) - 1
+        ? kind.instantiate?.(traits, ...members)
+        : undefined;
+  return instance && { ...instance, kind, relation, members: functions, variant, key: ruleKey(relation, functions) };
 }
+
+/** What the docs imply does not count where no name led to the rule, but a sentence that states it does. */
+function asTried(traits: ApiTraits, name: RuleName): Rule[] {
+  const rule = instantiate(traits, name);
+  if (!rule || rule.support.basis === 'tried' || rule.support.basis === 'stated') return rule ? [rule] : [];
+  const { doubt } = rule.support;
+  return [{ ...rule, support: { ...tried(), doubt: doubt === UNMENTIONED.doubt ? undefined : doubt } }];
+}
+
+/** Every rule whose types fit, to be tried. */
+export const candidatesOf = (traits: ApiTraits): Rule[] =>
+  RELATIONS.flatMap((kind) =>
+    (kind.candidates?.(traits) ?? []).flatMap(({ members, variant }) =>
+      asTried(traits, { relation: kind.name, functions: members.map(({ name }) => name), variant }),
+    ),
+  );
 
 /**
  * The rules that a model proposed. Its quotation removes any doubt but an exception in the docs. It never weakens a
@@ -64,15 +87,21 @@ function proposedRules(traits: ApiTraits, found: readonly Rule[]): Rule[] {
 /** Every rule that might hold. The same spec always gives the same list. */
 export function rulesOf(traits: ApiTraits, { declared, dropped }: RuleChoices): Rule[] {
   const suggested = RELATIONS.flatMap((kind) =>
-    kind
-      .suggest(traits)
-      .map((members) => ({ relation: kind.name, functions: [members].flat().map((each) => each.name) })),
+    (kind.suggest?.(traits) ?? []).map((members) => ({
+      relation: kind.name,
+      functions: [members].flat().map((each) => each.name),
+    })),
   );
   const found = suggested.flatMap((each) => instantiate(traits, each) ?? []);
+  const laws = traits.spec.callables
+    .flatMap(({ contract }) => contract.laws ?? [])
+    .flatMap((law) => asTried(traits, law));
+  const lawNamed = ({ relation, functions }: RuleName): Rule | undefined =>
+    laws.find(({ key }) => key === ruleKey(relation, functions));
   const rules = [
-    ...[...found, ...proposedRules(traits, found)].filter(({ key }) => !dropped.includes(key)),
+    ...[...laws, ...found, ...proposedRules(traits, found)].filter(({ key }) => !dropped.includes(key)),
     ...declared
-      .flatMap((each) => instantiate(traits, each) ?? [])
+      .flatMap((each) => instantiate(traits, each) ?? lawNamed(each) ?? [])
       .map((rule): Rule => ({ ...rule, support: { basis: 'declared', quotes: [] } })),
   ];
   return [...new Map(rules.map((rule) => [rule.key, rule])).values()];
@@ -85,12 +114,12 @@ export function derive(traits: ApiTraits, rule: Rule, base: BaseSequence, isCont
     const test = new RelationTest(traits, base, isControl);
     if (test.anchor.op !== rule.members[0]) return undefined;
     rule.derive(test);
-    const { steps, checks, observerCalls } = test;
+    const { steps, checks, observerCalls, judge } = test;
     const isCrowded = steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
-    if (checks.length === 0 || steps.length > MAX_STEPS || isCrowded || firstMisuse(traits.spec, steps))
+    if ((checks.length === 0 && !judge) || steps.length > MAX_STEPS || isCrowded || firstMisuse(traits.spec, steps))
       return undefined;
     const sequence = { ...withCleanup(traits.spec, steps), checks };
-    return allSteps(sequence).length <= MAX_STEPS ? { sequence, observerCalls } : undefined;
+    return allSteps(sequence).length <= MAX_STEPS ? { sequence, observerCalls, judge } : undefined;
   } catch (error) {
     if (error === NOT_APPLICABLE) return undefined;
     throw error;

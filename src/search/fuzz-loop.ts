@@ -37,7 +37,7 @@ const BATCH = 250;
 const FOLLOW_UP = 0.25;
 /** The share of values that come from interesting-values.ts. */
 const INTERESTING_SHARE = { relations: 0.35, aimed: 0.15 };
-/** One test of a relation may cost several ordinary sequences. Under `--time`, they get at most this share of it. */
+/** One test of a relation may cost several ordinary sequences. Under `--time`, they get at most this share of it, or their share of the count. */
 const MOST_RELATION_TIME = 0.3;
 
 /** Whether a test could print each of the step's integers exactly. */
@@ -147,6 +147,16 @@ class FuzzLoop {
     return firstMisuse(this.spec, sequence.steps) ? [] : [{ proposed, sequence }];
   }
 
+  /** The cases that have a judge come first. Only they are traced, which costs more. */
+  private async runCases(cases: readonly RelationCase[]): Promise<Outcome[]> {
+    const [{ strict }, tests] = [this.oracles, cases.map(({ sequence }) => sequence)];
+    const judged = tests.splice(0, cases.filter(({ judge }) => judge).length);
+    return [
+      ...(judged.length > 0 ? await this.runner.trace(strict, judged) : []),
+      ...(tests.length > 0 ? await this.runner.run(strict, tests) : []),
+    ];
+  }
+
   private async inRelationTime<T>(work: () => T | Promise<T>): Promise<T> {
     const start = performance.now();
     const result = await work();
@@ -167,9 +177,12 @@ class FuzzLoop {
   async batch(size: number): Promise<void> {
     const { slice, relations, runner } = this;
     const isOverdrawn =
-      slice.deadline !== undefined && this.relationMs > MOST_RELATION_TIME * (performance.now() - this.start);
+      slice.deadline !== undefined &&
+      this.relationMs > Math.max(MOST_RELATION_TIME, slice.relationShare) * (performance.now() - this.start);
     const tries = relations?.isIdle || isOverdrawn ? 0 : Math.floor(size * slice.relationShare);
-    const cases = await this.inRelationTime(() => relations?.cases(tries, this.lastBatch) ?? []);
+    const cases = await this.inRelationTime(() =>
+      (relations?.cases(tries, this.lastBatch) ?? []).sort((a, b) => Number(!a.judge) - Number(!b.judge)),
+    );
 
     const sequences = await this.strategies.propose(size - cases.length, this.lastKept);
     const outcomes = await runner.run(this.spec, sequences);
@@ -181,7 +194,7 @@ class FuzzLoop {
     const tests = cases.map(({ sequence }) => sequence);
     const testOutcomes = await this.inRelationTime(async () => {
       for (const { sequence } of tries > 0 ? novel : []) relations?.consider(sequence.steps);
-      const ends = tests.length > 0 ? await runner.run(this.oracles.strict, tests) : [];
+      const ends = await this.runCases(cases);
       novel.push(...cases.flatMap((each, index) => (ends[index] ? this.recordRelation(each, ends[index]) : [])));
       return ends;
     });

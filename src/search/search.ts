@@ -17,9 +17,11 @@ import { candidateFrom } from './corpus.js';
 import { risksOf } from './endings.js';
 import { Experimenter, WAVE } from './experiments/experimenter.js';
 import { Generator } from './generator.js';
+import { learnLaws } from './laws/learn.js';
 import { localSlices } from './local-slices.js';
 import { OracleSet } from './oracles/oracle-set.js';
 import { OutcomeChecker } from './oracles/outcome-checker.js';
+import { preferenceFor } from './oracles/preference.js';
 import type { LogEntries } from './oracles/violation-log.js';
 import type { Proposer, SearchProposal } from './proposals.js';
 import type { SearchResult } from './result.js';
@@ -61,6 +63,9 @@ const EXPERIMENT_SHARE = { first: 0.3, aimed: 0.15, later: 0.1 };
 /** Each sweep gets a share of the search's runs, up to a limit, and of its time. No slice has its stream of the seed. */
 const SWEEP = { time: 0.05, share: 0.01, most: 5000, stream: -7 };
 
+/** After each later round of experiments, the learning of laws gets a share of the runs, or of the time that is left. */
+const LAWS = { time: 0.15, share: 0.4, most: 30_000, stream: 2 ** 29 };
+
 const PROPOSER = {
   /** Each change of the contracts has every worker find its rules again, so proposals are taken once in so many slices. */
   every: 6,
@@ -83,6 +88,7 @@ const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 class SearchDriver {
   private readonly budget: BudgetMeter;
   private slices = 0;
+  private readonly settledLaws = new Set<string>();
 
   constructor(
     private readonly state: SearchState,
@@ -163,7 +169,10 @@ class SearchDriver {
       state.merge(await next());
       onProgress?.(state);
       if (signal?.aborted) return;
-      if (EXPERIMENT_AFTER.includes(state.timeline.length) && !this.isOver()) await this.experiment();
+      if (EXPERIMENT_AFTER.includes(state.timeline.length) && !this.isOver()) {
+        await this.experiment();
+        await this.findLaws();
+      }
       proposer?.observe(state, budget.spent(state.run) > PROPOSER.plateau || state.hasPlateaued);
       if (proposer && state.timeline.length % PROPOSER.every === 0 && !this.isOver())
         await this.receive(proposer.takeProposals());
@@ -190,6 +199,26 @@ class SearchDriver {
     // A call that crashed in an experiment is avoided from here on, so this may be the only chance to report it.
     this.check(learned.failures);
     plan.onProgress?.(state);
+  }
+
+  private async findLaws(): Promise<void> {
+    const { state, plan, runner } = this;
+    if (!plan.testsRelations || plan.baseline) return;
+    const [corpus, random] = [state.corpus.entries, new Random(plan.seed, LAWS.stream + state.timeline.length)];
+    const spec = await learnLaws(state.spec, {
+      ...{ runner, choices: plan.choices, favourites: plan.aim?.favourites ?? [], settled: this.settledLaws },
+      runs: 'runs' in plan.budget ? Math.min(LAWS.most, plan.budget.runs * LAWS.share) : Number.POSITIVE_INFINITY,
+      ms: this.budget.msLeft * LAWS.time,
+      isAborted: () => this.isOver(),
+      generatorFor: (catalogue) =>
+        new Generator(catalogue, random, {
+          hints: plan.hints,
+          risks: risksOf(state.endings),
+          prefers: preferenceFor(catalogue),
+          other: () => random.pick(corpus)?.sequence.steps ?? [],
+        }),
+    });
+    state.adopt(spec);
   }
 
   private async receive(proposals: readonly SearchProposal[]): Promise<void> {

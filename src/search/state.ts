@@ -20,7 +20,7 @@ export interface SearchTuning extends EnergySettings {
 }
 
 /** The share of a slice that tests relations. It rises to `plateau` over `slices` slices that reach no new edge. */
-const RELATION_SHARE = { growing: 0.15, plateau: 0.3, slices: 20 };
+const RELATION_SHARE = { growing: 0.15, aimed: 0.3, plateau: 0.7, slices: 20 };
 /** Coverage is climbing if it grew by `gain` in the last `slices`. Only one slice in `every` then tests relations. */
 const CLIMB = { gain: 0.004, slices: 8, every: 5 };
 /** One slice in so many looks for silent sequences that reach what only printing ones have reached so far. */
@@ -57,8 +57,8 @@ export class SearchState implements SearchResult {
   }
 
   private relationShare(index: number): number {
-    const { growing, plateau, slices } = RELATION_SHARE;
-    if (this.tuning.aim) return plateau;
+    const { growing, aimed, plateau, slices } = RELATION_SHARE;
+    if (this.tuning.aim) return aimed;
     if (!this.tuning.testsRelations || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
     return growing + (plateau - growing) * Math.min(1, this.slicesWithoutGain / slices);
   }

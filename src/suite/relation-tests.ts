@@ -48,7 +48,7 @@ const MOST_CHECKS = 3;
 const HEAVIEST = 20;
 /** A random stream that no slice of the search uses. */
 const STREAM = 2 ** 30 + 1;
-const BASES: readonly Rule['support']['basis'][] = ['declared', 'stated', 'implied', 'law'];
+const BASES: readonly Rule['support']['basis'][] = ['declared', 'stated', 'implied', 'law', 'tried'];
 
 const alwaysHeld = (rule: Rule, violationLog: ViolationLog): boolean => {
   const tally = violationLog.tally(rule.key);

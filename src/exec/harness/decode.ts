@@ -1,6 +1,6 @@
 // What runtime/server.c writes: a u32 size, then one report for each sequence.
 //
-//   report   u32 size, u8 ending, u8 step, u8 reading, u8 novel, u32 cost, u64 skipped steps, then facts
+//   report   u32 size, u8 ending, u8 step, u8 reading, u8 novel, u32 cost, a bit for each step that was skipped, then facts
 //   fact     u8 kind, u16 subject (a slot, or a step's index), u32 size, then the payload
 import type { Fault } from '../../program/fault.js';
 import {
@@ -11,7 +11,16 @@ import {
   type Trace,
   type Verdicts,
 } from '../../program/observation.js';
-import { allSteps, keyOf, MAX_ARGS, type Ref, refAt, type Sequence, type Step } from '../../program/sequence.js';
+import {
+  allSteps,
+  keyOf,
+  MAX_ARGS,
+  MAX_STEPS,
+  type Ref,
+  refAt,
+  type Sequence,
+  type Step,
+} from '../../program/sequence.js';
 import { decodeFault } from './decode-fault.js';
 
 const FACTS = [
@@ -38,7 +47,7 @@ const FACTS = [
   'fault',
   'leaked',
 ] as const;
-const REPORT_HEAD = 20;
+const REPORT_HEAD = 12 + MAX_STEPS / 8;
 const FACT_HEAD = 7;
 const NO_SLOT = 0xffff;
 const UNEXPLAINED: Fault = { kind: 'other', site: 0 };
@@ -55,8 +64,8 @@ const refAtSlot = (steps: readonly Step[], slot: number): Ref =>
 
 export function decodeOutcome(report: Buffer, sequence: Sequence): Outcome {
   const skipped: number[] = [];
-  for (const half of [0, 1]) {
-    for (let bits = report.readUInt32LE(12 + 4 * half), index = 32 * half; bits !== 0; bits >>>= 1, index++)
+  for (let word = 0; word < MAX_STEPS / 32; word++) {
+    for (let bits = report.readUInt32LE(12 + 4 * word), index = 32 * word; bits !== 0; bits >>>= 1, index++)
       if (bits & 1) skipped.push(index);
   }
   const verdicts: Verdicts[] = [];

@@ -87,8 +87,8 @@ export async function withOlderTallies(context: TriageContext, searched: SearchR
     ].flatMap(({ steps }) => steps.filter(({ op }) => op === rule.members[0]).map(({ id }) => ({ steps, anchor: id })));
     const test = async (salt: number): Promise<void> => {
       const base = bases[salt % bases.length];
-      const { sequence } = (base && derive(context.oracles.traits, rule, { ...base, salt })) ?? {};
-      if (base && sequence) older.checkRelation(rule, { ...base, salt }, sequence, await context.trace(sequence));
+      const derived = base && derive(context.oracles.traits, rule, { ...base, salt });
+      if (base && derived) older.checkRelation(rule, { ...base, salt }, derived, await context.trace(derived.sequence));
     };
     await Promise.all(Array.from({ length: TESTS_OF_OLDER }, (_, salt) => test(salt)));
     // One that the older version breaks too stays unconfirmed.

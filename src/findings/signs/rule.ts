@@ -21,7 +21,7 @@ const HELD = { mostly: 4, sliver: 40 };
 /** How often a relation must have held to count as confirmed. */
 const LEAST_HELD = 20;
 /** A relation that fails more than this share of its tests looks like a wrong guess. */
-const MOST_BROKEN = { stated: 0.85, law: 0.85, implied: 0.5 };
+const MOST_BROKEN = { stated: 0.85, law: 0.85, implied: 0.5, tried: 0.35 };
 const FEW_SENTENCES = 3;
 const ROOM = 64;
 
@@ -37,6 +37,7 @@ function sourceOf({ basis, quotes }: Support): string {
     stated: `the docs say ${cited}`,
     law: `that is what the operation means${cited && `: ${cited}`}`,
     implied: cited ? `it follows from ${cited}` : 'the names and types suggest it',
+    tried: 'experiments found that the code behaves so',
   }[basis];
 }
 
@@ -64,11 +65,11 @@ export function stubSign(steps: readonly Step[]): Sign | undefined {
 }
 
 export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps: readonly Step[] = []): Signs {
-  const { basis, doubt } = support;
+  const { basis, doubt, hint } = support;
   const { held, broken } = tally;
   const isMostlyBroken = basis !== 'declared' && broken > (held + broken) * MOST_BROKEN[basis];
   const isWeak = isMostlyBroken || held < LEAST_HELD;
-  const isSure = !doubt && basis !== 'implied' && kind.isUnmistakable;
+  const isSure = !doubt && (basis === 'stated' || basis === 'law' || basis === 'declared') && kind.isUnmistakable;
   const isSpecial = steps.some(({ args }) =>
     args.some((arg) =>
       arg.kind === 'number' ? !(arg.value > 0 && arg.value <= LARGEST_ORDINARY) : isBytes(arg) && !lengthOf(arg),
@@ -78,10 +79,15 @@ export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps
     doubt?.quote && (['own', 'shared'].includes(doubt.quote.scope) ? 'own-exception' : 'other-exception');
   return [
     sign(basis, sourceOf(support)),
+    hint !== undefined && sign('hinted', hint),
     ...tallySigns(tally),
     stubSign(steps),
     isWeak && !isSure && sign(isMostlyBroken ? 'mostly-broken' : 'seldom-held', `it held only ${howOften(tally)}`),
-    isMostlyBroken && !doubt && kind.isNamedPlainly && sign('unmistakable', 'the names leave little doubt of it'),
+    isMostlyBroken &&
+      !doubt &&
+      basis !== 'tried' &&
+      kind.isNamedPlainly &&
+      sign('unmistakable', 'the names leave little doubt of it'),
     doubt && sign(exception ?? 'unsupported', `${doubt.reason}${doubt.quote ? `: ${cite(doubt.quote)}` : ''}`),
     doubt && isSpecial && sign('special-value', 'it needs a zero, an extreme or an empty text, which may be special'),
   ];
@@ -143,7 +149,7 @@ export async function limitSign(
   { base, check }: Reproducer,
 ): Promise<Sign | undefined> {
   const spec = context.oracles.intended;
-  for (const step of rule.support.basis === 'implied' ? base.steps : []) {
+  for (const step of ['implied', 'tried'].includes(rule.support.basis) ? base.steps : []) {
     const { contract, params } = spec.get(step.op);
     for (const [index, arg] of contract.yields.length > 0 && !rule.members.includes(step.op)
       ? step.args.entries()

@@ -7,17 +7,8 @@ import { Lifetimes, withCleanup } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { named } from '../../program/lexicon.js';
 import type { Observed, Trace } from '../../program/observation.js';
-import {
-  keyOf,
-  lengthOf,
-  MAX_STEPS,
-  nextId,
-  RESULT,
-  refAt,
-  refTo,
-  type Sequence,
-  type Step,
-} from '../../program/sequence.js';
+import { keyOf, lengthOf, nextId, RESULT, refAt, refTo, type Sequence, type Step } from '../../program/sequence.js';
+import { MAX_BODY } from '../builder.js';
 import { isValidStep } from '../../program/validate.js';
 import type { ApiTraits } from '../../relations/traits.js';
 import type { Column } from './templates.js';
@@ -155,7 +146,7 @@ export class Sampler {
   /** Adds observer calls before and after the last of the steps. */
   sample(steps: readonly Step[]): Sample | undefined {
     const last = steps.at(-1);
-    if (!last || last.repeat || steps.length > MAX_STEPS / 2) return undefined;
+    if (!last || last.repeat || steps.length > 2 * MAX_BODY) return undefined;
     const callable = this.spec.get(last.op);
     const { subject } = this.traits.dataflow(callable);
     const made = callable.contract.yields.find(

@@ -2,11 +2,12 @@
 import { faultLabel } from '../../program/fault.js';
 import { type Dependence, freshKey } from '../../program/fresh-memory.js';
 import { FAIL_ALLOCATION } from '../../program/helpers.js';
-import { hasBit, type Outcome, settle } from '../../program/observation.js';
+import { hasBit, type Outcome, settle, type Trace } from '../../program/observation.js';
 import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { BaseSequence } from '../../relations/relation-test.js';
 import type { Rule } from '../../relations/relation.js';
+import type { Derived } from '../../relations/rules.js';
 import type { OracleSet } from './oracle-set.js';
 import { irregularity } from './irregular.js';
 import { siteKey, ViolationLog, type Violation } from './violation-log.js';
@@ -114,18 +115,19 @@ export class OutcomeChecker {
   }
 
   /** Checks a sequence that was derived to test a rule. Tells whether the rule applied. */
-  checkRelation(rule: Rule, base: BaseSequence, sequence: Sequence, outcome: Outcome): boolean {
+  checkRelation(rule: Rule, base: BaseSequence, { sequence, judge }: Derived, outcome: Outcome | Trace): boolean {
     if (
       (outcome.ending !== 'clean' && outcome.ending !== 'leak') ||
       this.oracles.traits.threwUnsafely(sequence, outcome)
     )
       return false;
-    if (outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
-      const label = checkVerdicts(sequence, outcome).broken[0]?.label ?? '';
+    const judged = 'values' in outcome ? judge?.(outcome) : undefined;
+    if (judged?.broken || outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
+      const label = (judged?.broken ?? checkVerdicts(sequence, outcome).broken[0])?.label ?? '';
       this.count({ ...base, kind: 'relation', key: rule.key, label }, sequence.steps);
       return true;
     }
-    const hasHeld = outcome.verdicts.some(({ of }) => of === 'checks');
+    const hasHeld = judged !== undefined || outcome.verdicts.some(({ of }) => of === 'checks');
     if (hasHeld) this.violationLog.tally(rule.key).held++;
     return hasHeld;
   }

@@ -47,7 +47,7 @@ function redrawn(
   const { spec } = context.catalogue;
   const lifetimes = new Lifetimes(spec, steps);
   const old = isForAll ? lifetimes.find(changed.args[index]) : undefined;
-  const builder = new Builder(context, nextId(steps), MAX_STEPS / 2);
+  const builder = new Builder(context, nextId(steps), MAX_STEPS);
   for (const step of steps) {
     const callable = spec.get(step.op);
     const isOld = (position: number): boolean =>

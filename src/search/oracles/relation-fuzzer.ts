@@ -1,20 +1,20 @@
 // Generates the sequences that test relations, and divides their time among the rules.
-import type { Outcome } from '../../program/observation.js';
+import type { Outcome, Trace } from '../../program/observation.js';
 import { type Random, runningTotals } from '../../program/random.js';
 import type { Sequence, Step } from '../../program/sequence.js';
 import type { BaseSequence } from '../../relations/relation-test.js';
 import type { Rule } from '../../relations/relation.js';
-import { derive } from '../../relations/rules.js';
+import { type Derived, derive } from '../../relations/rules.js';
 import type { Generator } from '../generator.js';
+import { BASES } from './bases.js';
 import type { OracleSet } from './oracle-set.js';
 import type { OracleTally } from './violation-log.js';
 import { HistoryGenerator } from './history.js';
 import type { OutcomeChecker } from './outcome-checker.js';
 
-export interface RelationCase {
+export interface RelationCase extends Derived {
   readonly rule: Rule;
   readonly base: BaseSequence;
-  readonly sequence: Sequence;
 }
 
 const MOST_REMEMBERED = 12;
@@ -76,8 +76,8 @@ export class RelationFuzzer {
 
   private caseOn(rule: Rule, steps: readonly Step[], anchor: Step | undefined): RelationCase | undefined {
     const base = anchor && { steps, anchor: anchor.id, salt: this.random.below(SALTS) };
-    const sequence = base && derive(this.oracles.traits, rule, base)?.sequence;
-    return base && sequence && { rule, base, sequence };
+    const derived = base && derive(this.oracles.traits, rule, base);
+    return base && derived && { ...derived, rule, base };
   }
 
   /** Queues a few cases on the last calls of a sequence that reached new code. */
@@ -107,6 +107,13 @@ export class RelationFuzzer {
   caseFor(rule: Rule): RelationCase | undefined {
     const { random, generator } = this;
     const [op = ''] = rule.members;
+    const own = BASES[rule.relation]?.(rule, this.oracles, generator);
+    if (own)
+      return this.caseOn(
+        rule,
+        own,
+        own.findLast((step) => step.op === op),
+      );
     const parent = random.chance(0.45)
       ? random.pick(this.usefulBases.get(rule) ?? [])?.steps
       : random.chance(0.4)
@@ -127,8 +134,9 @@ export class RelationFuzzer {
     return [...waiting, ...Array.from({ length: count - waiting.length }, () => this.propose(batch) ?? []).flat()];
   }
 
-  record(checker: OutcomeChecker, { rule, base, sequence }: RelationCase, outcome: Outcome): void {
-    if (!checker.checkRelation(rule, base, sequence, outcome)) return;
+  record(checker: OutcomeChecker, tested: RelationCase, outcome: Outcome | Trace): void {
+    const { rule, base } = tested;
+    if (!checker.checkRelation(rule, base, tested, outcome)) return;
     const bases = this.usefulBases.get(rule) ?? [];
     this.usefulBases.set(rule, bases);
     if (bases.length < MOST_REMEMBERED) bases.push(base);

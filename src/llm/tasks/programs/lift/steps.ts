@@ -2,7 +2,7 @@
 import { Lifetimes } from '../../../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../../../program/api-spec.js';
 import { constructorName } from '../../../../program/operation.js';
-import { type Arg, MAX_STEPS, NULL, number, type Ref, refTo, type Step, text } from '../../../../program/sequence.js';
+import { type Arg, NULL, number, type Ref, refTo, type Step, text } from '../../../../program/sequence.js';
 import { FILE_NAMES, isValidStep } from '../../../../program/validate.js';
 import { withObservedUse } from './observed-use.js';
 import { argumentFor, plain, type Struct, type VariableValue } from './values.js';
@@ -15,8 +15,8 @@ export function need<T>(value: T | undefined): T {
   return value;
 }
 
-/** Leaves room for cleanup. */
-const LONGEST = MAX_STEPS - 20;
+/** A longer program would make a test that is too long to read. */
+const LONGEST = 44;
 
 /** The steps of a program that is being lifted. Each is valid under the contracts, or it is not added. */
 export class LiftedSteps {

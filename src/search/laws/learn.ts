@@ -1,0 +1,58 @@
+// Runs each learner of laws on its share of an allowance, and writes what they find into the contracts.
+import type { Runner } from '../../exec/harness/runner.js';
+import type { ApiSpec } from '../../program/api-spec.js';
+import type { FoundLaw } from '../../program/contract.js';
+import { firstOfEach, groupBy } from '../../program/lists.js';
+import { ruleKey } from '../../relations/relation.js';
+import type { RuleChoices } from '../../relations/rules.js';
+import { type Catalogue, catalogueOf } from '../catalogue.js';
+import type { Generator } from '../generator.js';
+import { OracleSet } from '../oracles/oracle-set.js';
+import type { Learner, Learning } from './learning.js';
+import { tryCandidates } from './trying.js';
+
+/** What one leaves of its share goes to those after it, so the one with no end of work is last. */
+const LEARNERS: readonly Learner[] = [tryCandidates];
+
+export interface LearningRound extends Pick<Learning, 'favourites' | 'settled'> {
+  readonly choices: RuleChoices;
+  readonly runner: Runner;
+  readonly generatorFor: (catalogue: Catalogue) => Generator;
+  /** The allowance, in sequences and in milliseconds. Either may be infinite. */
+  readonly runs: number;
+  readonly ms: number;
+  readonly isAborted: () => boolean;
+}
+
+/** Each law stands in the contract of its first function. */
+export function withLaws(spec: ApiSpec, laws: readonly FoundLaw[]): ApiSpec {
+  const changes = [...groupBy(laws, ({ functions: [first = ''] }) => first)].map(([name, own]) => {
+    const { contract } = spec.get(name);
+    const all = [...own, ...(contract.laws ?? [])];
+    return [name, { ...contract, laws: firstOfEach(all, (law) => ruleKey(law.relation, law.functions)) }] as const;
+  });
+  return changes.length > 0 ? spec.with(Object.fromEntries(changes)) : spec;
+}
+
+export async function learnLaws(initial: ApiSpec, round: LearningRound): Promise<ApiSpec> {
+  const end = Date.now() + round.ms;
+  let [spec, runsLeft] = [initial, round.runs];
+  let oracles = new OracleSet(spec, round.choices);
+  for (const [index, learner] of LEARNERS.entries()) {
+    if (oracles.spec !== spec) oracles = new OracleSet(spec, round.choices);
+    const [{ strict }, sharers] = [oracles, LEARNERS.length - index];
+    const [floor, ownEnd] = [(runsLeft * (sharers - 1)) / sharers, Date.now() + (end - Date.now()) / sharers];
+    const laws = await learner({
+      ...round,
+      oracles,
+      generator: round.generatorFor(catalogueOf(strict)),
+      trace(sequences) {
+        runsLeft -= sequences.length;
+        return sequences.length > 0 ? round.runner.trace(strict, sequences) : Promise.resolve([]);
+      },
+      isOver: () => round.isAborted() || (Number.isFinite(runsLeft) && runsLeft <= floor) || Date.now() > ownEnd,
+    });
+    spec = withLaws(spec, laws);
+  }
+  return spec;
+}
