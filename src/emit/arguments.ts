@@ -15,6 +15,7 @@ import {
   type Script,
   type Step,
 } from '../program/sequence.js';
+import { integerOf, type Numeral } from '../program/integers.js';
 import { cast, type Language, nullOf } from '../program/language.js';
 import { objectAt } from '../program/spell.js';
 import type { FunctionBody, Names } from './scope.js';
@@ -217,7 +218,7 @@ export class ArgumentPrinter {
         ? cast(language, type.spelling, `(${arg.names.join(' | ')})`)
         : arg.names.join(' | ');
     if (arg.kind === 'number') {
-      const text = this.number(arg.value, type, this.roles[index]);
+      const text = this.number(arg, type, this.roles[index]);
       return language === 'c++' ? typedNumber(text, arg.value, type, isExact) : text;
     }
     const variable = 'ref' in arg ? this.context.variables.get(keyOf(arg.ref)) : undefined;
@@ -230,7 +231,8 @@ export class ArgumentPrinter {
     return passedAs(language, variable, type, isExact);
   }
 
-  private number(value: number, type: CType, role: Role | undefined): string {
+  private number(arg: Numeral, type: CType, role: Role | undefined): string {
+    const { value } = arg;
     if (role?.kind === 'number' && role.style === 'character' && value >= 0 && value < 127)
       return characterLiteral(value);
     const [of, buffer] =
@@ -239,7 +241,7 @@ export class ArgumentPrinter {
         : [];
     if (buffer && value === lengthOf(of) && value > 0 && of?.kind !== 'array')
       return `sizeof ${buffer.name}${of?.kind === 'space' ? '' : ' - 1'}`;
-    return numberLiteral(value, type);
+    return numberLiteral(arg.exact === undefined ? value : integerOf(arg), type);
   }
 }
 

@@ -3,6 +3,7 @@ import { type CType, isText } from '../program/api.js';
 import { floatLiteral, integerLiteral, stringLiteral } from '../program/c-text.js';
 import { type Expression, isComparison, levelOf, PRECEDENCE } from '../program/expression.js';
 import type { ApiSpec } from '../program/api-spec.js';
+import { integerOf, isInteger } from '../program/integers.js';
 import { cast, type Language, nullOf } from '../program/language.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import type { Ref } from '../program/sequence.js';
@@ -42,10 +43,16 @@ const negated = (term: Term): Term =>
     ? { ...term, text: term.text.slice(1) }
     : atom(`!${wrapped(term, TIGHT)}`, 'truth');
 
-function numberTerm({ value, name }: Extract<Expression, { kind: 'number' }>, language: Language): Term {
-  const isWhole = Number.isInteger(value) && Math.abs(value) <= 2 ** 53;
+/** An integer that only an unsigned type holds. Contracts count it as negative. */
+const isPastSigned = (expression: Expression): boolean =>
+  expression.kind === 'number' && expression.exact !== undefined && integerOf(expression) >= 2n ** 63n;
+
+function numberTerm(number: Extract<Expression, { kind: 'number' }>, language: Language): Term {
+  const { value, name } = number;
+  if (isPastSigned(number)) return { ...atom(integerLiteral(integerOf(number), false), 'unsigned'), isLiteral: true };
+  const isWhole = isInteger(number);
   const named = name === 'NULL' ? nullOf(language) : name?.includes('::') ? cast(language, 'long', name) : name;
-  const text = named ?? (isWhole ? integerLiteral(value, true) : floatLiteral(value, 8));
+  const text = named ?? (isWhole ? integerLiteral(integerOf(number), true) : floatLiteral(value, 8));
   return { ...atom(text, name === 'NULL' ? 'pointer' : isWhole ? 'signed' : 'real'), isLiteral: true };
 }
 
@@ -68,7 +75,8 @@ function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: 
       (side?.kind === 'number' && (side.value > 0 || (side.value === 0 && level !== levelOf('<'))))
     );
   };
-  const staysUnsigned = level <= levelOf('&&') || (operator !== '-' && isUnsigned(0) && isUnsigned(1));
+  const needsSign = operator === '-' || (level >= levelOf('<') && sides.some(isPastSigned));
+  const staysUnsigned = level <= levelOf('&&') || (!needsSign && isUnsigned(0) && isUnsigned(1));
   const operands = terms.map((term, index) => {
     if (term.kind === 'unsigned' && !staysUnsigned)
       return cast(scope.spec.api.language, isReal ? 'double' : 'long', wrapped(term, TIGHT));

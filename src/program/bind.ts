@@ -10,7 +10,7 @@ export function passed(spec: ApiSpec, step: Step, index: number, arg: Arg | unde
   if (index === RESULT) return valueAt({ step: step.id });
   switch (arg?.kind) {
     case 'number':
-      return literal(arg.value);
+      return arg;
     case 'constant':
       return { kind: 'number', value: spec.valueOf(arg) ?? 0, ...(arg.names.length === 1 && { name: arg.names[0] }) };
     case 'ref':

@@ -89,7 +89,7 @@ export function integerLiteral(value: bigint | number, signed: boolean): string 
   const whole = BigInt(value);
   const limit = LIMITS.get(whole);
   if (limit !== undefined) return limit;
-  if (signed) return whole >= 2n ** 31n || whole < -(2n ** 31n) ? `${whole}L` : String(whole);
+  if (signed && whole < 2n ** 63n) return whole >= 2n ** 31n || whole < -(2n ** 31n) ? `${whole}L` : String(whole);
   return whole > 0x10_0000n ? `0x${whole.toString(16)}${whole >= 2n ** 32n ? 'UL' : ''}` : String(whole);
 }
 

@@ -5,7 +5,7 @@ import { BUILTINS, type Builtin, type Expression, PRECEDENCE } from './expressio
 import { FORMATTED } from './format.js';
 import { GROUNDS } from './ground.js';
 import { SCRIPTS } from './sequence.js';
-import { kind, real, refSchema } from './stored-steps.js';
+import { kind, numeral, real, refSchema } from './stored-steps.js';
 
 const [text, index] = [z.string(), z.int()];
 const [texts, maybe, isSo] = [z.array(text), index.optional(), z.boolean().optional()];
@@ -13,7 +13,7 @@ const constants = z.array(z.object({ name: text, value: real }));
 
 const expression: z.ZodType<Expression> = z.lazy(() =>
   z.discriminatedUnion('kind', [
-    kind('number', { value: real, name: text.optional() }),
+    kind('number', { ...numeral, name: text.optional() }),
     kind('text', { text }),
     kind('param', { index }),
     kind('content', { index }),

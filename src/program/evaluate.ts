@@ -12,6 +12,7 @@ import {
   type Operator,
   rewrite,
 } from './expression.js';
+import { exactly, integerOf } from './integers.js';
 
 const truth = (value: boolean): bigint => (value ? 1n : 0n);
 const APPLY: Readonly<Record<Operator, (left: bigint, right: bigint) => bigint>> = {
@@ -47,7 +48,8 @@ const exact = (value: number | undefined): Value | undefined =>
 
 /** Undefined when it depends on a value that only a run will tell. */
 export function evaluate(expression: Expression, read: (leaf: Leaf) => number | undefined): Value | undefined {
-  if (expression.kind === 'number') return exact(expression.value);
+  if (expression.kind === 'number')
+    return expression.exact === undefined ? exact(expression.value) : BigInt.asIntN(64, integerOf(expression));
   if ('index' in expression) return exact(read(expression));
   if (expression.kind === 'not') {
     const operand = evaluate(expression.operand, read);
@@ -89,7 +91,6 @@ export function fold(expression: Expression): Expression {
     if (left.kind === 'text' && right.kind === 'number') return fold({ ...part, left: literal(1), right });
     if (left.kind !== 'number' || right.kind !== 'number') return binary(left, part.operator, right);
     const value = evaluate({ ...part, left, right }, () => undefined);
-    const isPlain = value !== undefined && (typeof value === 'number' || Number.isSafeInteger(Number(value)));
-    return isPlain ? literal(Number(value)) : { ...part, left, right };
+    return value === undefined ? { ...part, left, right } : typeof value === 'number' ? literal(value) : exactly(value);
   });
 }

@@ -1,4 +1,5 @@
 // The expression trees of contracts and checks.
+import type { Numeral } from './integers.js';
 import type { Ref } from './ref.js';
 
 /** The binary operators, from the loosest to the tightest, as in C. */
@@ -28,7 +29,7 @@ export type Builtin = keyof typeof BUILTINS;
 
 /** A term of a contract, with no side effects. Integers are signed and have 64 bits. */
 export type Expression =
-  | { readonly kind: 'number'; readonly value: number; readonly name?: string }
+  | (Numeral & { readonly name?: string })
   | { readonly kind: 'text'; readonly text: string }
   /** An argument, or at RESULT the result. */
   | { readonly kind: 'param'; readonly index: number }
@@ -133,7 +134,7 @@ export function printExpression(expression: Expression, params: readonly string[
   const list = (args: readonly Expression[]): string => args.map((arg) => printExpression(arg, params)).join(', ');
   switch (expression.kind) {
     case 'number':
-      return expression.name ?? String(expression.value);
+      return expression.name ?? expression.exact ?? String(expression.value);
     case 'text':
       return JSON.stringify(expression.text);
     case 'param':

@@ -1,5 +1,6 @@
 // The program model: a sequence of calls as plain data, like a syzkaller program.
 import type { Claim } from './expression.js';
+import type { Numeral } from './integers.js';
 import type { Ref } from './ref.js';
 
 export type { Ref };
@@ -27,7 +28,7 @@ export type Script = (typeof SCRIPTS)[number];
 
 export type Arg =
   | Bytes
-  | { readonly kind: 'number'; readonly value: number }
+  | Numeral
   /** Named constants, joined by `|`. */
   | { readonly kind: 'constant'; readonly names: readonly string[] }
   | { readonly kind: 'null' }

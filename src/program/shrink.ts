@@ -3,6 +3,7 @@ import type { ApiSpec } from './api-spec.js';
 import { isReadable } from './c-text.js';
 import { lengthPosition } from './contract.js';
 import { replaceArg } from './edit.js';
+import { exactly, integerOf, isInteger } from './integers.js';
 import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, weightOf, without } from './sequence.js';
 import { firstMisuse } from './validate.js';
 import { words } from './words.js';
@@ -168,11 +169,12 @@ class Shrinker {
     const arg = this.step(id)?.args[index];
     const role = this.spec.find(this.step(id)?.op ?? '')?.contract.roles[index];
     const isRecipe = arg?.kind === 'repeat' || arg?.kind === 'noise';
-    const start = isRecipe ? arg.size : arg?.kind === 'number' && role?.kind === 'number' ? arg.value : 0;
-    if (!Number.isSafeInteger(start) || Math.abs(start) <= 16) return;
-    for (let [fails, works] = [0, start]; Math.abs(works - fails) > 1; ) {
-      const [step, middle] = [this.step(id), Math.trunc((fails + works) / 2)];
-      const smaller = isRecipe ? { ...arg, size: middle } : number(middle);
+    const isWhole = arg?.kind === 'number' && role?.kind === 'number' && isInteger(arg);
+    const start = isRecipe ? BigInt(arg.size) : isWhole ? integerOf(arg) : 0n;
+    if (start * start <= 256n) return;
+    for (let [fails, works] = [0n, start]; (works - fails) ** 2n > 1n; ) {
+      const [step, middle] = [this.step(id), (fails + works) / 2n];
+      const smaller = isRecipe ? { ...arg, size: Number(middle) } : exactly(middle);
       if (step && (await this.replace(replaceArg(this.spec, step, index, smaller, this.steps)))) works = middle;
       else fails = middle;
     }

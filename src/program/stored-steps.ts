@@ -8,6 +8,13 @@ const count = z
   .max(1 << 20);
 /** Infinities and NaN included. */
 export const real = z.custom<number>((value) => typeof value === 'number', 'expected a number');
+export const numeral = {
+  value: real,
+  exact: z
+    .string()
+    .regex(/^-?\d{1,20}$/)
+    .optional(),
+};
 export const refSchema = z.object({ step: count, arg: count.optional() });
 const bytes = z.string().regex(/^[^\u0100-\uffff]*$/);
 export const kind = <Name extends string, Shape extends z.ZodRawShape>(
@@ -17,7 +24,7 @@ export const kind = <Name extends string, Shape extends z.ZodRawShape>(
 export const argSchema: z.ZodType<Arg> = z.lazy(() =>
   z.discriminatedUnion('kind', [
     kind('ref', { ref: refSchema }),
-    kind('number', { value: real }),
+    kind('number', numeral),
     kind('text', { text: bytes }),
     kind('constant', { names: z.array(z.string()) }),
     kind('null', {}),

@@ -40,7 +40,7 @@ const INTERESTING_SHARE = { relations: 0.35, aimed: 0.15 };
 /** One test of a relation may cost several ordinary sequences. Under `--time`, they get at most this share of it, or their share of the count. */
 const MOST_RELATION_TIME = 0.3;
 
-/** Whether a test could print each of the step's integers exactly. */
+/** Huge integers serve to find bugs. In a suite they would only puzzle the reader. */
 const hasSafeIntegers = ({ args }: Step): boolean =>
   args.every((arg) => arg.kind !== 'number' || Math.abs(arg.value) < 2 ** 53 || !Number.isInteger(arg.value));
 

@@ -1,11 +1,13 @@
 // Boundary values at which results tend to go wrong, like AFL's interesting values. They need not read well, since they
 // serve to find bugs rather than to write tests.
 import type { Hints } from '../contracts/usage.js';
-import { type CType, rangeOf } from '../program/api.js';
+import type { CType } from '../program/api.js';
 import { LONGEST_LITERAL } from '../program/c-text.js';
 import type { BytesRole, NumberRole } from '../program/contract.js';
+import { endsOf, exactly, integerOf, type Numeral } from '../program/integers.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, text } from '../program/sequence.js';
+import { boundaryInteger } from './boundaries.js';
 
 const DOUBLES = [
   1e-5,
@@ -48,32 +50,31 @@ export function interestingNumber(
   hints: Hints,
   { style }: NumberRole,
   type: CType,
-  earlier: readonly number[],
-): number | undefined {
+  earlier: readonly Numeral[],
+): Numeral | undefined {
   const sign = random.chance(0.3) ? -1 : 1;
   if (type.kind === 'float') {
     const value =
       sign * (random.chance(0.5) ? (random.pick(DOUBLES) ?? 0) : random.fraction() * 10 ** random.between(-8, 12));
-    return type.bytes > 4 ? value : Number.isFinite(Math.fround(value)) ? Math.fround(value) : undefined;
+    const held = type.bytes > 4 ? value : Math.fround(value);
+    return Number.isFinite(held) ? { kind: 'number', value: held } : undefined;
   }
   if (type.kind !== 'int' || type.group || style === 'truth' || style === 'descriptor') return undefined;
-  const [least, most] = rangeOf(type);
+  const [least, most] = endsOf(type);
   const near = random.chance(0.4) ? random.pick(earlier) : undefined;
-  const within = (value: number): number => Math.min(most, Math.max(least, value)) + 0;
-  if (near !== undefined) return within(Math.trunc(near) + random.pick([-1, 0, 0, 0, 1]));
+  const within = (value: number | bigint): Numeral =>
+    exactly(value < least ? least : value > most ? most : BigInt(value));
+  if (near !== undefined) return within(integerOf(near) + random.pick([-1n, 0n, 0n, 0n, 1n]));
   if (style === 'character') return within(random.below(256));
   // A size of -1 is the largest that there is.
   if (style !== 'any')
     return !type.signed && type.bytes === 8 && random.chance(0.1)
-      ? -1
+      ? exactly(-1n)
       : within(random.chance(0.6) ? random.below(18) : boundary(random, hints, 10));
-  if (type.bytes === 8 && random.chance(0.2))
-    return type.signed ? random.pick([-(2 ** 63), 2 ** 62, 2 ** 63 - 1024]) : random.pick([2 ** 56, 2 ** 63, -1]);
   return within(
-    sign *
-      (random.chance(0.7)
-        ? boundary(random, hints, Math.min(53, 8 * type.bytes))
-        : random.below(2 ** random.between(4, 31))),
+    random.chance(0.75)
+      ? boundaryInteger(random, type, hints.numbers)
+      : sign * random.below(2 ** random.between(4, 31)),
   );
 }
 

@@ -105,9 +105,9 @@ export class ValueMaker {
           role.fields && random.chance(FIELD_CHANCE) && withField(random, role, old, this.spec.valueOf(old));
         if (joined) return joined;
         const interesting = this.bytes.interestingNumber(role, type, () =>
-          this.steps.flatMap(({ args }) => args.flatMap((arg) => (arg.kind === 'number' ? [arg.value] : []))),
+          this.steps.flatMap(({ args }) => args.filter((arg) => arg.kind === 'number')),
         );
-        if (interesting !== undefined) return number(interesting);
+        if (interesting) return interesting;
         const { requires, safeRanges = [] } = callable.contract;
         const bounds = [...requires, ...safeRanges].flatMap(numbersIn).filter((value) => Math.abs(value) < 2 ** 16);
         return nearbyNumber(

@@ -3,6 +3,7 @@
 import { type CType, isText, pointee, sizeOf } from '../../program/api.js';
 import { BUILTINS, type Claim, type Expression, literal, PRECEDENCE, partsOf } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
+import { integerOf, isInteger } from '../../program/integers.js';
 import { RESULT, type Ref } from '../../program/sequence.js';
 import type { ByteWriter } from './writer.js';
 
@@ -86,10 +87,9 @@ export class ExpressionEncoder {
   write(expression: Expression): unknown {
     switch (expression.kind) {
       case 'number': {
+        if (expression.exact !== undefined) return this.node('int').integer(integerOf(expression));
         const value = this.numbering.constants?.get(expression.name ?? '') ?? expression.value;
-        return Number.isInteger(value) && Math.abs(value) <= 2 ** 53
-          ? this.node('int').integer(value)
-          : this.node('float').float(value);
+        return isInteger({ value }) ? this.node('int').integer(value) : this.node('float').float(value);
       }
       case 'text':
         return this.node('text').text(`${expression.text}\0`);

@@ -15,6 +15,7 @@ import { hasAftermath, mustSurvive, unfinishedConditions } from '../../program/a
 import { type CType, pointee, sizeOf } from '../../program/api.js';
 import { callbackKey } from '../../program/callback.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
+import { integerOf } from '../../program/integers.js';
 import {
   type Arg,
   type Check,
@@ -167,7 +168,6 @@ export class Encoder {
 
   private argument(spec: ApiSpec, callable: Callable, arg: Arg, type: CType, isCleanup: boolean): void {
     const { out } = this;
-    const constants = this.harness.rebound?.constants;
     const element = pointee(type) ?? type;
     const buffer = (kind: number, isTerminated: boolean): ByteWriter =>
       out
@@ -185,8 +185,7 @@ export class Encoder {
       for (const item of arg.items) this.argument(spec, callable, item, element, false);
     } else if (arg.kind === 'array') {
       buffer(Kind.text, false);
-      for (const item of arg.items)
-        out[element.kind === 'float' ? 'float' : 'integer'](spec.valueOf(item, constants) ?? 0, sizeOf(element));
+      for (const item of arg.items) this.number(spec, item, element, sizeOf(element));
     } else if (arg.kind === 'cell') {
       out.u8(Kind.cell).u8(shapeOf(element, callable)).u8(sizeOf(element));
       this.argument(spec, callable, arg.initial, element, isCleanup);
@@ -199,6 +198,15 @@ export class Encoder {
         .u16(this.slot(arg.ref))
         .u16(element.kind === 'record' && spec.api.cpp ? this.upcast(spec, arg.ref, element.name) : NO_SLOT);
     else if (arg.kind === 'rest') out.u8(Kind.rest).u32(arg.total).u16(this.slot(arg.ref));
-    else out.u8(Kind.value)[type.kind === 'float' ? 'float' : 'integer'](spec.valueOf(arg, constants) ?? 0);
+    else {
+      out.u8(Kind.value);
+      this.number(spec, arg, type, 8);
+    }
+  }
+
+  private number(spec: ApiSpec, arg: Arg, type: CType, bytes: number): void {
+    const value = spec.valueOf(arg, this.harness.rebound?.constants) ?? 0;
+    if (type.kind === 'float') this.out.float(value, bytes);
+    else this.out.integer(arg.kind === 'number' && arg.exact !== undefined ? integerOf(arg) : value, bytes);
   }
 }

@@ -26,8 +26,9 @@ export class ByteWriter {
   }
 
   /** Two's complement, cut to `bytes`. */
-  integer(value: number, bytes = 8): this {
-    this.u32(value).u32(Math.floor(value / 2 ** 32));
+  integer(value: number | bigint, bytes = 8): this {
+    if (typeof value === 'number') this.u32(value).u32(Math.floor(value / 2 ** 32));
+    else this.u32(Number(value & 0xffff_ffffn)).u32(Number(value >> 32n));
     this.length -= 8 - bytes;
     return this;
   }
