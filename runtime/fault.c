@@ -30,6 +30,18 @@ static bool has(const char *text, const char *part) { return strstr(text, part) 
 /* Whether it is made of a byte that fresh memory is filled with. Its low bytes may have had an offset added. */
 static bool is_fill(uintptr_t value) { return value >> 24 == 0xbebebebebe || value >> 24 == 0x5a5a5a5a5a || value >> 24 == 0xa5a5a5a5a5; }
 
+#if HAS_MEMORY_SANITIZER
+/* It does not tell what is freed. So it is given only sequences in which AddressSanitizer has found no such step. */
+int __asan_address_is_poisoned(const volatile void *address) { return 0; }
+void *__asan_region_is_poisoned(void *start, size_t size) { return NULL; }
+
+static void on_unset_use(void) {
+    fault.kind = UNSET;
+    holdfast_end(CRASH);
+}
+
+__attribute__((constructor)) static void watch_reports(void) { __sanitizer_set_death_callback(on_unset_use); }
+#else
 static uint16_t slot_of(const struct block *block) {
     const struct slot *end = &holdfast_slots[(holdfast_report->at + 1) * (MAX_ARGS + 1)];
     for (const struct slot *slot = &holdfast_slots[block->step * (MAX_ARGS + 1)]; slot < end; slot++)
@@ -135,6 +147,7 @@ void __ubsan_on_report(void) {
     else if (fault.kind = ARITHMETIC, block) blame(block, address, 0);
     holdfast_end(CRASH);
 }
+#endif
 
 static void add_text(const char *text) {
     size_t length = strnlen(text, LONGEST_TEXT);

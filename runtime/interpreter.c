@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <sanitizer/allocator_interface.h>
+#include <sanitizer/msan_interface.h>
 
 #ifndef LARGEST_BLOCK
 #define LARGEST_BLOCK (1 << 26)
@@ -31,6 +32,9 @@ static struct slot *pointers[SLOTS];
 static size_t pointer_count, arg_count;
 static struct __attribute__((packed)) fill { uint8_t filled, byte, step; } fill;
 static bool runnable, has_checks, is_abandoned;
+
+/* While it is set, AddressSanitizer keeps local arrays off the stack, where no fill reaches them. */
+extern int __asan_option_detect_stack_use_after_return __attribute__((weak));
 
 static bool is_comparing(void) { return holdfast_mode & COMPARE_MODE; }
 static int fill_byte(void) { return holdfast_mode & DISTURB ? 0xa5 : 0; }
@@ -126,10 +130,18 @@ static void observe_text(struct slot *slot) {
     holdfast_fact(F_TEXT, slot - holdfast_slots, &text, sizeof text.length + shown);
 }
 
+static bool is_unset(const uint8_t *byte) {
+#if HAS_MEMORY_SANITIZER
+    return __msan_test_shadow(byte, 1) == 0;
+#else
+    return *byte == UNSET_BYTE;
+#endif
+}
+
 static void fill_fields(uint8_t *object) {
     size_t size = __sanitizer_get_ownership(object) ? __sanitizer_get_allocated_size(object) : 0;
     for (size_t start = 0, end; start < size; start = end + 1) {
-        for (end = start; end < size && object[end] == UNSET_BYTE;) end++;
+        for (end = start; end < size && is_unset(object + end);) end++;
         if (end - start <= LONGEST_FIELDS) memset(object + start, fill.byte, end - start);
     }
 }
@@ -283,6 +295,7 @@ void holdfast_interpret(const uint8_t *code, size_t size) {
     holdfast_chosen_mutant = TAKE(uint32_t);
     fill = TAKE(struct fill);
     holdfast_filled = 0, holdfast_fill_byte = fill.byte;
+    if (holdfast_mode & DEAD_STACK) __asan_option_detect_stack_use_after_return = !fill.filled;
     if (total > MAX_STEPS) holdfast_fault("a sequence is too long");
     for (uint8_t index = 0; index < total; index++) {
         holdfast_report->at = index;

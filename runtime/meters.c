@@ -4,6 +4,7 @@
 #include "report.h"
 
 #include <sanitizer/allocator_interface.h>
+#include <sanitizer/msan_interface.h>
 #include <string.h>
 
 enum { MAX_EDGES = 1 << 22, EDGE_BUDGET = 3000000, MEMORY_BUDGET = 128 << 20, BYTES_PER_EDGE = 64 };
@@ -35,9 +36,14 @@ void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
     if (!holdfast_in_library) return;
     holdfast_blocks++;
     if ((allocated += size) > MEMORY_BUDGET) holdfast_end(EXCESS);
+#if HAS_MEMORY_SANITIZER
+    /* A filled block counts as set. Its bytes stay, since calloc has already cleared them. */
+    if (holdfast_filled & FILLS_HEAP) __msan_unpoison(block, size);
+#else
     if (size > LARGEST_FILL) return;
     if (holdfast_filled & FILLS_HEAP) memset((void *)block, holdfast_fill_byte, size);
     else if (holdfast_mode & DISTURB) memset((void *)block, 0x5a, size);
+#endif
 }
 
 void __sanitizer_free_hook(const volatile void *block) {

@@ -11,6 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Else AddressSanitizer is linked. */
+#define HAS_MEMORY_SANITIZER __has_feature(memory_sanitizer)
+
 /* In the order of ENDINGS in src/program/observation.ts. */
 enum ending {
     CLEAN,
@@ -31,7 +34,9 @@ enum mode {
     SET_KNOWN = 8,     /* the request holds the coverage that is already known */
     SILENT = 16,       /* report no facts, while a sequence is run again to confirm a leak */
     COMPARE_MODE = 32, /* note the values that the library compares */
-    LONG_TEXTS = 64    /* report more of each text */
+    LONG_TEXTS = 64,   /* report more of each text */
+    DEAD_STACK = 128,  /* notice a use of a local variable after its function has returned */
+    TIMED = 256        /* the library counts no edges, so a sequence that takes long has hung */
 };
 
 extern unsigned holdfast_mode;

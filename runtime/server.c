@@ -16,12 +16,15 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { REQUEST_ROOM = 64 << 20, REPLY_ROOM = 256 << 20 };
 /* The count of executed edges decides hangs. These catch a child that is blocked, or loops outside the library. */
 enum { POLL_EVERY_MS = 10, BLOCKED_POLLS_ALONE = 2, BLOCKED_POLLS = 20, BUSY_POLLS = 300 };
+/* Of processor time. Only sequences that take a small part of this without optimisation are run TIMED. */
+enum { TIMED_MS = 40 };
 
 static struct {
     volatile uint32_t finished;
@@ -38,6 +41,8 @@ const char *__asan_default_options(void) {
            "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_stack_use_after_return=0:detect_odr_violation=0:"
            "allocator_release_to_os_interval_ms=-1";
 }
+
+const char *__msan_default_options(void) { return "symbolize=0:max_allocation_size_mb=32:handle_segv=0:handle_sigbus=0:handle_sigfpe=0"; }
 
 static void report_ending(enum ending ending) {
     static bool has_ended;
@@ -114,9 +119,13 @@ static const uint8_t *sequence_at(uint32_t index) {
     return at;
 }
 
+static void on_time_spent(int number) { holdfast_end(HANG); }
+
 static _Noreturn void child(uint32_t count) {
     holdfast_enter_fence();
+    if (holdfast_mode & TIMED) signal(SIGVTALRM, on_time_spent);
     for (const uint8_t *at = sequence_at(shared->finished); shared->finished < count; at += 4 + word(at)) {
+        if (holdfast_mode & TIMED) setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = TIMED_MS * 1000}, NULL);
         run(at + 4);
         close_report();
         if (holdfast_mode & ALONE) break;

@@ -19,10 +19,17 @@ import { succeeded } from './systems/system.js';
  */
 export type VariantName = 'sanitized' | 'measured' | 'optimized';
 /**
+ * The builds in which sequences are run again after a search.
+ * - unoptimized: AddressSanitizer at -O0, where every access and every local variable of the source is still there
+ * - memory: MemorySanitizer at -O0
+ * - clang-optimized: -O2 with clang, whose optimiser draws other conclusions than gcc's
+ */
+export type ReplayVariant = 'unoptimized' | 'memory' | 'optimized' | 'clang-optimized';
+/**
  * - narrow: as on another platform: gcc, with 32-bit `long` and pointers, and an unsigned `char`
  * - fuzzed: sanitized, with the counters that libFuzzer reads in place of the search's feedback
  */
-type AnyVariant = VariantName | 'narrow' | 'fuzzed';
+export type AnyVariant = VariantName | ReplayVariant | 'narrow' | 'fuzzed';
 
 export interface Variant {
   readonly name: AnyVariant;
@@ -82,6 +89,22 @@ export const FEEDBACK_FLAGS = [
   `-fsanitize-coverage-ignorelist=${UNCOUNTED_FILE}`,
 ];
 
+/** Counts edges and tells which functions are the library's, and changes nothing else. */
+const EDGE_FLAGS = ['-fsanitize-coverage=trace-pc-guard,pc-table', `-fsanitize-coverage-ignorelist=${UNCOUNTED_FILE}`];
+
+/** The flags by which the harness sees a variant's edges. An optimised build has none. */
+export const feedbackFlags = (name: AnyVariant): readonly string[] =>
+  name === 'sanitized' ? FEEDBACK_FLAGS : name === 'unoptimized' || name === 'memory' ? EDGE_FLAGS : [];
+
+export const hasSanitizer = ({ flags }: Variant): boolean => flags.some((flag) => flag.startsWith('-fsanitize='));
+
+/** Handing on an unset value does no harm until it is used, and sound libraries do it. */
+export const CHECK_MEMORY = ['-fsanitize=memory', '-fno-sanitize-memory-param-retval'];
+
+/** Whether the library links nothing but the C library. */
+export const needsOnlyLibc = ({ libraries }: Library): boolean =>
+  libraries.every((name) => ['m', 'pthread', 'dl', 'rt'].includes(name));
+
 /** A branch inside the C++ standard library is not the library's. Call this on a folder before compiling there with FEEDBACK_FLAGS. */
 export function writeCoverageIgnorelist(folder: string, more: readonly string[] = []): Promise<void> {
   const prefixes = [
@@ -139,6 +162,10 @@ function recipe(
 ): { compiler: string; flags: string[]; own: string[] } {
   const sanitized = [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'];
   if (name === 'sanitized') return { compiler: toolchain.clang, flags: sanitized, own: FEEDBACK_FLAGS };
+  if (name === 'unoptimized' || name === 'memory') {
+    const checks = name === 'memory' ? CHECK_MEMORY : ['-fsanitize=address'];
+    return { compiler: toolchain.clang, flags: [...checks, '-gline-tables-only'], own: EDGE_FLAGS };
+  }
   if (name === 'fuzzed')
     return { compiler: toolchain.clang, flags: [...sanitized, '-O1', '-fsanitize=fuzzer-no-link'], own: [] };
   if (name === 'narrow') return { compiler: toolchain.gcc ?? toolchain.clang, flags: NARROW, own: [] };
@@ -162,7 +189,7 @@ async function compile(machine: Machine, library: Library, name: AnyVariant, use
     library.units,
     async (unit, index) => {
       // Vendored code gives no coverage, but its edges still count towards a hang.
-      const instrumented = unit.own || name === 'sanitized' ? own : [];
+      const instrumented = unit.own || name !== 'measured' ? own : [];
       const command = [
         compiler,
         '-c',

@@ -3,6 +3,9 @@ import type { Trace } from '../../program/observation.js';
 import type { Sequence } from '../../program/sequence.js';
 import type { Runner } from './runner.js';
 
+/** A runner, or something that traces sequences with the help of several. */
+export type Tracer = Pick<Runner, 'trace'>;
+
 interface PendingTrace {
   readonly sequence: Sequence;
   readonly resolve: (trace: Trace) => void;
@@ -14,7 +17,7 @@ export class Batcher {
   private waiting: PendingTrace[] = [];
 
   constructor(
-    private readonly runner: Runner,
+    private readonly runner: Tracer,
     private readonly spec: ApiSpec,
   ) {}
 
@@ -28,7 +31,11 @@ export class Batcher {
     const batch = this.waiting;
     this.waiting = [];
     try {
-      for (const { resolve, trace } of await this.runner.traceEach(this.spec, batch)) resolve(trace);
+      const traces = await this.runner.trace(
+        this.spec,
+        batch.map(({ sequence }) => sequence),
+      );
+      for (const [index, trace] of traces.entries()) batch[index]?.resolve(trace);
     } catch (error) {
       for (const { reject } of batch) reject(error);
     }

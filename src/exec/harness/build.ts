@@ -7,7 +7,15 @@ import { extensionOf } from '../../program/language.js';
 import { LENIENT } from '../../build/flags.js';
 import { type Library, userFlags } from '../../build/library.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
-import { buildVariant, cppLink, FEEDBACK_FLAGS, runTool, writeCoverageIgnorelist } from '../../build/variants.js';
+import {
+  buildVariant,
+  cppLink,
+  feedbackFlags,
+  hasSanitizer,
+  type ReplayVariant,
+  runTool,
+  writeCoverageIgnorelist,
+} from '../../build/variants.js';
 import { cached } from '../../system/cache.js';
 import { firstError } from '../../system/diagnostics.js';
 import { JobError } from '../../system/errors.js';
@@ -25,6 +33,8 @@ export interface Harness {
   readonly callbacks: readonly string[];
   /** The compiler's error for each operation or callback that was left out. */
   readonly rejected: Readonly<Record<string, string>>;
+  /** Absent for the sanitized build, in which the search runs. */
+  readonly variant?: ReplayVariant;
   /** Its traces hold far more of a string than a suite would pin, for a comparison of two versions. */
   readonly readsLongTexts?: boolean;
   /** For sequences that were made for another version: what the named constants and strings are in this one. */
@@ -55,37 +65,40 @@ async function compile(
   library: Library,
   api: Api,
   folder: string,
+  { variant: name, rejected: known }: Partial<Harness>,
 ): Promise<Omit<Harness, 'program' | 'launch'>> {
   const { clang } = machine.toolchain;
-  const variant = await buildVariant(machine, library, 'sanitized');
-  const tool = (...command: string[]): ReturnType<typeof runTool> =>
-    runTool(machine, library, folder, [clang, ...command]);
+  const variant = await buildVariant(machine, library, name ?? 'sanitized');
+  const tool = (...command: string[]): ReturnType<typeof runTool> => runTool(machine, library, folder, command);
   await cp(packageFile('runtime'), folder, { recursive: true });
   await writeCoverageIgnorelist(folder);
-  const fixed = await runtimeObjects(machine, [...SOURCES, SUITE_HELPERS], 'The harness');
+  const fixed = await runtimeObjects(machine, [...SOURCES, SUITE_HELPERS], 'The harness', name === 'memory');
   await Promise.all(fixed.map((file) => cp(file, join(folder, basename(file)))));
 
   const thunks = `thunks${extensionOf(api)}`;
-  const rejected: Record<string, string> = {};
-  for (let pieces = thunkLinesOf(api); ; pieces = pieces.filter(({ key }) => !Object.hasOwn(rejected, key))) {
+  const rejected: Record<string, string> = { ...known };
+  for (const all = thunkLinesOf(api); ; ) {
+    const pieces = all.filter(({ key }) => !Object.hasOwn(rejected, key));
     await writeFile(join(folder, thunks), thunkSource(api, pieces));
     const compiled = await tool(
+      variant.compiler,
       '-c',
-      '-ferror-limit=0',
       '-ftemplate-backtrace-limit=0',
-      ...LENIENT,
+      ...(variant.compiler === clang ? ['-ferror-limit=0', ...LENIENT] : ['-w', '-fpermissive']),
       ...userFlags(library),
       ...variant.flags,
-      ...FEEDBACK_FLAGS,
+      ...feedbackFlags(variant.name),
       thunks,
     );
     const objects = [...fixed.map((file) => basename(file)), 'thunks.o'];
     // Linked statically, the C++ library's own files go through the fence.
-    const runtime = api.cpp ? [...cppLink(machine, variant), '-static-libstdc++'] : [];
+    const runtime = api.cpp ? [...cppLink(machine, { compiler: clang }), '-static-libstdc++'] : [];
     const link = [
+      clang,
       '-o',
       'harness',
-      ...variant.flags,
+      // The interpreter needs a sanitizer's allocator, also where the library is not instrumented.
+      ...(hasSanitizer(variant) ? variant.flags : ['-fsanitize=address', '-fuse-ld=lld', '-no-pie']),
       ...objects,
       ...variant.link,
       ...runtime,
@@ -119,13 +132,20 @@ async function compile(
   }
 }
 
-export async function buildHarness(machine: Machine, library: Library, api: Api): Promise<Harness> {
-  const content = [thunkSource(api, thunkLinesOf(api)), runtimeId()];
+/** `other` asks for another build than the sanitized one, and names what is already known not to compile. */
+export async function buildHarness(
+  machine: Machine,
+  library: Library,
+  api: Api,
+  other: Partial<Pick<Harness, 'variant' | 'rejected'>> = {},
+): Promise<Harness> {
+  const content = [thunkSource(api, thunkLinesOf(api)), runtimeId(), other.variant];
   const folder = join(library.home, `harness-${contentId(content)}`);
-  const built = await cached(folder, () => compile(machine, library, api, folder));
+  const built = await cached(folder, () => compile(machine, library, api, folder, other));
   const program = join(folder, 'harness');
   return {
     ...built,
+    variant: other.variant,
     program,
     launch: machine.sandbox.launch({ command: [program], read: [folder], limits: FOR_TESTS }),
   };

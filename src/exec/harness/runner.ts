@@ -11,7 +11,8 @@ import { decodeComparisons, decodeOutcome, decodeTrace, splitReports } from './d
 import { Encoder } from './encode.js';
 import type { Harness } from './build.js';
 
-const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32, longTexts: 64 };
+const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32, longTexts: 64, deadStack: 128, timed: 256 };
+const VARIANT_MODES = { unoptimized: Mode.deadStack, memory: 0, optimized: Mode.timed, 'clang-optimized': Mode.timed };
 
 export interface TraceOptions {
   /** Each in a process of its own, rather than one after another. */
@@ -31,7 +32,10 @@ export class Runner {
 
   constructor(harness: Harness) {
     this.encoder = new Encoder(harness);
-    this.traceMode = Mode.trace | (harness.readsLongTexts ? Mode.longTexts : 0);
+    this.traceMode =
+      Mode.trace |
+      (harness.readsLongTexts ? Mode.longTexts : 0) |
+      (harness.variant ? VARIANT_MODES[harness.variant] : 0);
     this.child = start(harness.launch);
     this.closed = once(this.child, 'close').catch(() => {});
     this.chunks = this.child.stdout[Symbol.asyncIterator]() as AsyncIterator<Buffer>;

@@ -1,6 +1,7 @@
 // The one runner of compiled programs: suites, witnesses, probes and a model's tests.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { hasSanitizer } from '../../build/variants.js';
 import { FOR_TESTS, runConfined } from '../../system/sandbox.js';
 import { faultReason, outcomeOf, type RunOutcome } from './outcome.js';
 import { type Failure, PLAIN, type Protocol } from './protocol.js';
@@ -57,18 +58,20 @@ export class TestProgram {
   /** Runs it once, in one process in the sandbox. */
   async run({ tests = [], args = [], env, write = [], cwd, seconds, stacks }: RunRequest = {}): Promise<RunOutcome> {
     const { machine, variant, folder } = this.site;
+    const symbolizer = stacks === 'unnamed' ? '' : join(machine.toolchain.bin, 'llvm-symbolizer');
     const job = {
       command: [this.path, ...(tests.length > 0 ? this.protocol.select(tests) : args)],
       read: [folder, ...this.needs],
       write: cwd === undefined ? write : [...write, cwd],
       cwd,
       env: {
-        ASAN_OPTIONS,
-        ASAN_SYMBOLIZER_PATH: stacks === 'unnamed' ? '' : join(machine.toolchain.bin, 'llvm-symbolizer'),
+        ASAN_OPTIONS: ASAN_OPTIONS + (variant.name === 'unoptimized' ? ':detect_stack_use_after_return=1' : ''),
+        ASAN_SYMBOLIZER_PATH: symbolizer,
+        ...(variant.name === 'memory' && { MSAN_SYMBOLIZER_PATH: symbolizer }),
         ...(stacks === 'all' && { UBSAN_OPTIONS: 'print_stacktrace=1' }),
         ...env,
       },
-      memory: variant.name === 'sanitized' ? undefined : MEMORY_MIB,
+      memory: hasSanitizer(variant) ? undefined : MEMORY_MIB,
       limits: FOR_TESTS,
     };
     const finished = await runConfined(machine.sandbox, job, seconds ?? this.site.seconds);
