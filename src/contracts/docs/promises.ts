@@ -180,7 +180,11 @@ function untouchedOutputs({ callable }: DocumentedFunction): Guarantee[] {
   return params.flatMap(({ name, type }, index) => {
     const target = pointee(type);
     if (contract.roles[index]?.kind !== 'cell' || !contract.failure || !target || !isNumber(target)) return [];
-    const quote = quotesOf(callable, 'general').find(({ text, about, scope }) => {
+    // What the function's own docs say of this variable on failure overrides a rule for the whole library.
+    const isExcepted = quotesOf(callable, 'own').some(
+      ({ text, about }) => (about === name || identifiersIn(text).includes(name)) && mentions('failure', text),
+    );
+    const quote = quotesOf(callable, isExcepted ? 'shared' : 'general').find(({ text, about, scope }) => {
       const isAbout =
         about === name ||
         (scope !== 'general' && text.includes(`*${name}`)) ||
