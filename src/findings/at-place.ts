@@ -24,7 +24,8 @@ export async function triageAt(
   const violations = request.violationLog
     .entries()
     .violations.filter(({ kind, key }) => !isBadEnding(kind) || aim.entries.includes(key));
-  const review = async (defect: Assessment): Promise<Assessment | undefined> => {
+  const review = async (assessed: Assessment): Promise<Assessment | undefined> => {
+    const defect = (await request.review?.(assessed)) ?? assessed;
     // A run that was cut short has no edges. The stack of a crash is known once it is confirmed.
     if (defect.kind === 'crash')
       return withSigns(defect, isCrash && sign('reported-crash', 'the report names a crash at this place'));

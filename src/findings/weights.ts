@@ -126,5 +126,12 @@ export const WEIGHTS = {
   // What the command knows: the place that a report names, or that `unit` tests code inside a project.
   'reported-crash': 10,
   'reported-line': 0.3,
+  'reported-function': 1.3,
+  'reported-result': 2.6,
+  'guessed-function': -1.2,
+  distinctive: 1.2,
+  'half-told': -1.2,
+  'made-up': -0.8,
+  'other-reading': -2.5,
   'inside-project': -4.5,
 } as const;

@@ -222,11 +222,13 @@ export const PROSE_WORDS = {
   bytewise: 'strcmp, memcmp, lexicographic, bytewise, byte by byte, byte for byte',
   callerOwns:
     'caller must, caller should, caller is responsible, caller owns, caller frees, belongs to the caller, owned by the caller, must be freed, should be freed, to be freed, must be released, should be released, to be released',
+  circumstance: 'for, with, of, on, from, to, at, in, by, when',
   clamping: 'clamp, saturate, =capped, limited to, restricted to, clip',
   coarse: 'round, multiple, power, =even, odd, step, fold, =case, trim, strip',
   concatenation: 'concatenate, followed by, whole, join',
   content:
     'value, number, text, string, data, input, content, information, digit, fraction, sign, character, space, whitespace, case, lossy, precision, round trip',
+  contrast: 'but, however, whereas, while, although',
   convention: 'negative, return, ascending, sorted, first in, last in',
   countTaken:
     'number ... ... removed, number ... ... taken, number ... ... erased, number ... ... read, number ... ... deleted, how many ... ... removed, how many ... ... taken, how many ... ... read',
@@ -257,6 +259,7 @@ export const PROSE_WORDS = {
   exactly: 'exact, exactly, number of ... ... write, number of ... ... produce, number of ... ... take',
   exception:
     'not apply, not hold, =exception, =except, however, override, =precedence, instead, special case, this is not',
+  expectation: 'expect, should, ought, supposed, instead of, rather than',
   failure:
     'error, fail, failure, unsuccessful, invalid, illegal, malformed, bad, wrong, corrupt, too small, too short, too long, too large, too big, too little, too many, not fit, not enough, insufficient, out of range, out of bounds, out of memory, overflow, =full, exceed, can not, could not',
   fallback: 'default, fall back, parent, inherit, false positive, decrement, reference count, one copy, one occurrence',
@@ -320,6 +323,8 @@ export const PROSE_WORDS = {
     'other ... ... unchanged, other ... ... unaffected, other ... ... untouched, other ... alone, other ... remain, other ... stay, other ... keep, other ... not, no other, nothing else',
   outOfRange:
     'out of range, out of bounds, outside, past the end, beyond, too large, too big, too small, invalid, no such, not exist',
+  outcome:
+    'give, gave, return, get, got, print, show, say, said, yield, produce, result, output, read as, back as, become, became, is now, =as',
   outputKept: 'output is, outputs are, buffer is, out is, dst is, leave the output, leave the buffer',
   overwriting: 'replace, overwrite',
   partialFailure:

@@ -8,12 +8,13 @@ import { gym } from './benchmarks/gym.js';
 import { kills } from './benchmarks/kills.js';
 import { portable } from './benchmarks/portable.js';
 import { queueGym, queueKills, queueSearch } from './benchmarks/queue.js';
+import { reports } from './benchmarks/reports.js';
 import { scale } from './benchmarks/scale.js';
 import { survey } from './benchmarks/survey.js';
 import { units } from './benchmarks/units.js';
 
 const BENCHMARKS: readonly Benchmark[] = [
-  ...[survey, bugs, falseAlarms, coverage, firstRun, units, gym],
+  ...[survey, reports, bugs, falseAlarms, coverage, firstRun, units, gym],
   ...[portable, scale, kills, queueSearch, queueGym, queueKills],
 ];
 

@@ -7,6 +7,8 @@ import { withValuesFor } from '../../search/aim/values.js';
 import { ModelSession } from '../../llm/tasks/session.js';
 import { askForWitness, type Reproduction } from '../../llm/tasks/reproduction.js';
 import { triageAt } from '../../findings/at-place.js';
+import { confirm } from '../../findings/confirm.js';
+import { LISTING } from '../../findings/weigh.js';
 import type { Finding } from '../../findings/finding.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../findings/triage.js';
 import { regressionTestIn } from '../../findings/known.js';
@@ -27,7 +29,8 @@ import { contextOf } from './nearness.js';
 import { openSites, siteFor } from '../stages/build.js';
 import type { Subject } from '../stages/analyze.js';
 import { searchAimed } from '../stages/search.js';
-import type { ReadReport } from './report.js';
+import { actOut } from './act-out.js';
+import { type ReadReport, withReport } from './report.js';
 
 type WitnessSearchInput = Job & ReadReport & Pick<SearchCommandOptions, 'onSearch'> & { readonly subject: Subject };
 
@@ -39,6 +42,9 @@ export interface WitnessSearch {
   readonly known?: readonly Finding[];
   readonly interrupted: boolean;
 }
+
+/** A rule that a run would not look into may yet be what the report is about. */
+const REPORT_LISTING = { ...LISTING, least: 0.15 };
 
 type ReportTriage = Pick<WitnessSearch, 'findings' | 'known'>;
 
@@ -64,6 +70,7 @@ const triageForReport = stage(
       ...searched,
       sites,
       purpose: 'report',
+      review: (each) => withReport(each, input),
       retired: retiredIds(subject.verdicts),
       known: new Set(stillKnown(subject, input.out)),
     };
@@ -71,10 +78,14 @@ const triageForReport = stage(
     const oracles = new OracleSet(searched.spec, subject.choices);
     return withRunner(subject.harness, async (runner) => {
       const context = openTriageContext(oracles, runner, interrupted ? EFFORT.hurried : EFFORT.usual);
+      const { violations = [], defect } = interrupted ? {} : await actOut(context, input);
+      for (const violation of violations) searched.violationLog.add(violation);
+      const reported = defect && (await confirm(oracles.intended, request, defect, 'witness_reported'));
+      const own = reported ? [reported] : [];
       if (spans.length > 0)
-        return { findings: await triageAt(context, request, { aim, spans, isCrash: clues.isCrash }) };
-      const { findings, known, doubtful } = await triage(context, request);
-      return { findings: [...findings, ...known, ...doubtful], known };
+        return { findings: [...own, ...(await triageAt(context, request, { aim, spans, isCrash: clues.isCrash }))] };
+      const { findings, known, doubtful } = await triage(context, { ...request, listing: REPORT_LISTING });
+      return { findings: [...own, ...findings, ...known, ...doubtful], known };
     });
   },
 );

@@ -2,7 +2,10 @@
 import { cluesIn, type ReportClues } from '../../search/aim/clues.js';
 import type { CodeMap } from '../../search/aim/code-map.js';
 import { type Lead, leadOf, targetsAt } from '../../search/aim/lead.js';
-import type { Finding } from '../../findings/finding.js';
+import type { Assessment } from '../../findings/assess.js';
+import { type Finding, isBadEnding } from '../../findings/finding.js';
+import { isReported } from '../../findings/reported.js';
+import { sign, withSigns } from '../../findings/weigh.js';
 import { ownName } from '../../program/cpp-name.js';
 import type { Progress } from '../../system/progress.js';
 import { mapCode } from '../diff/compare.js';
@@ -34,10 +37,25 @@ export const readReport = stage(
   },
 );
 
+/** Of the functions that only share words with a report, this many count as its subject. */
+const MOST_SUSPECTS = 2;
+
 type ReportAim = Pick<ReadReport, 'at' | 'clues' | 'lead'>;
 
 /** The report names no function and no place, so any fault may be the one that it means. */
 export const isVague = ({ at, clues }: ReportAim): boolean => at === undefined && clues.named.length === 0;
+
+const isOfKind = ({ isCrash }: ReportClues, { kind }: Pick<Finding, 'kind'>): boolean =>
+  isCrash ? kind === 'crash' : !isBadEnding(kind);
+
+/** That someone has seen this function go wrong, and in this way, makes a violation in it likelier to be a fault. */
+export function withReport(defect: Assessment, { clues, lead }: ReportAim): Assessment {
+  const suspects = clues.named.length > 0 ? clues.named : lead.functions.slice(0, MOST_SUSPECTS);
+  const suspect = defect.functions.find((name) => suspects.includes(name));
+  return suspect && isOfKind(clues, defect)
+    ? withSigns(defect, sign('reported-function', `the report points to ${suspect}`))
+    : defect;
+}
 
 /** Above 0 if it is about a function that the report leads to. */
 function relevance({ functions: wanted }: Lead, finding: Finding): number {
@@ -53,7 +71,8 @@ export function fitting(report: ReportAim, findings: readonly Finding[], isCompa
   // Triage at a place has chosen and ordered them already.
   if (report.at !== undefined && !isCompared) return [...findings];
   const scoreOf = (finding: Finding): number => relevance(report.lead, finding);
+  const rank = (finding: Finding): number => Number(isOfKind(report.clues, finding)) + Number(isReported(finding));
   return findings
     .filter((each) => scoreOf(each) > 0 || (isCompared && isVague(report)))
-    .sort((a, b) => scoreOf(b) - scoreOf(a));
+    .sort((a, b) => rank(b) - rank(a) || scoreOf(b) - scoreOf(a));
 }

@@ -10,7 +10,7 @@ import { commonPrefix, identifiersIn, words } from '../../program/words.js';
 import { asBytes } from '../../system/files.js';
 
 export interface ReportClues {
-  /** The API's functions that the report names outright. */
+  /** The API's functions that the report names outright, in its order. */
   readonly named: readonly string[];
   /** The functions whose names and docs share the report's rarer words, the likeliest first. */
   readonly likely: readonly string[];
@@ -92,12 +92,16 @@ export function cluesIn(api: Api, report: string): ReportClues {
     api.cpp
       ? identifiers.includes(ownName(name))
       : all.includes(name) || (prefix !== '' && identifiers.some((each) => prefix + each === name));
+  const placeOf = (name: string): number => all.findIndex((each) => [each, prefix + each].includes(ownName(name)));
   const constants = constantValues(api);
   const written = (report.match(NUMBER) ?? []).map(
     (text) => (text.startsWith('-') ? -1 : 1) * Number(text.replace(/^-|,/g, '')),
   );
   return {
-    named: api.functions.map(({ name }) => name).filter(isNamed),
+    named: api.functions
+      .map(({ name }) => name)
+      .filter(isNamed)
+      .sort((a, b) => placeOf(a) - placeOf(b)),
     likely: likelyFunctions(api, report),
     identifiers: [...new Set(identifiers)],
     isCrash: affirms('crash', report),

@@ -28,7 +28,7 @@ const MISCOUNT = [
   '    return (int)strlen(label);',
   '    return (int)strlen(label) - (strlen(label) == 9 && label[0] + label[8] == 167);',
 ];
-const MISCOUNT_REPORT = 'Counting the letters of "Ammeter-f" gives 8. It should give nine letters.';
+const MISCOUNT_REPORT = 'Counting the letters of "Ammeter-f" comes out short. It should give nine letters.';
 const STEP = ['? 1 : 10', '? 1 : 11'];
 const faultyMeter = () => folderWith(meterWith(WRONG_LEVEL, MISCOUNT));
 
@@ -45,6 +45,38 @@ test("with a fixed revision, the witness is the reported difference and not anot
   const { exitCode, found, source } = await witness(folder, MISCOUNT_REPORT, '--fixed', fix, '--at', 'meter.c:18');
   expect([exitCode, found.functions]).toEqual([0, ['meter_letters']]);
   expect(source).toMatch(/meter_letters\("A.{7}f"\);\s+if \(result != 9\)/);
+});
+
+describe('a report that says what came and what should have', () => {
+  const library = () =>
+    folderWith({
+      'fare.h': `typedef struct fare fare;
+fare *fare_new(int zones);
+void fare_free(fare *fare);
+void fare_add_riders(fare *fare, int riders);
+long fare_due(const fare *fare);
+long fare_change(int paid, int due);\n`,
+      'fare.c': `#include <stdlib.h>
+#include "fare.h"
+struct fare { long zones, riders; };
+fare *fare_new(int zones) { fare *made = calloc(1, sizeof(fare)); made->zones = zones; return made; }
+void fare_free(fare *fare) { free(fare); }
+void fare_add_riders(fare *fare, int riders) { fare->riders ^= riders; }
+long fare_due(const fare *fare) { return (fare->zones % 100) * (fare->riders % 100) * 35 + 20; }
+long fare_change(int paid, int due) { return (long)paid - due; }\n`,
+    });
+
+  test('is acted out in its order, and its expectation is asserted', async () => {
+    const report = 'After fare_new(3) and fare_add_riders(14), fare_due returns 1490. I expected 1470.';
+    const { exitCode, source } = await witness(library(), report);
+    expect(exitCode).toBe(0);
+    expect(source).toMatch(/fare_new\(3\)[^]*fare_add_riders\(\w+, 14\)[^]*fare_due[^]*!= 1470/);
+  });
+
+  test('is doubted where its values in another order give what it expects', async () => {
+    const { exitCode, stdout } = await witness(library(), 'With 50 and 80, fare_change returns 30. I expected -30.');
+    expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/doubtful: with its values passed in another way/)]);
+  });
 });
 
 test('a fault that the report is not about is no witness, and it says how near it came', async () => {

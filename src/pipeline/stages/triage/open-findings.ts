@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import pMap from 'p-map';
 import { idOf } from '../../../findings/finding.js';
+import { isReported } from '../../../findings/reported.js';
 import { runWitness, type WitnessSites } from '../../../findings/run-witness.js';
 import { knownIds, retiredIds } from '../../../findings/verdicts.js';
 import { statusOf, type WitnessStatus } from '../../../findings/witness-outcome.js';
@@ -64,7 +65,8 @@ async function isRuledOut(review: FindingsReview, entry: StoredFinding): Promise
   if (!steps.every(({ op }) => spec.find(op))) return undefined;
   const oracles = new OracleSet(spec, { declared: [], dropped: [] });
   const keys = [...rules.map(({ key }) => key), ...entry.functions.flatMap((name) => oracles.promiseKeys(name))];
-  const isRule = (entry.kind === 'contract' || entry.kind === 'relation') && !isFreshKey(entry.key ?? '');
+  const isRule =
+    (entry.kind === 'contract' || entry.kind === 'relation') && !isFreshKey(entry.key ?? '') && !isReported(entry);
   if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(oracles.intended, steps)) return true;
   const [trace] = await withRunner(review.harness, (runner) =>
     runner.trace(oracles.intended, [withCleanup(oracles.intended, steps)], { alone: true }),
