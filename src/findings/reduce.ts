@@ -40,7 +40,7 @@ const SALTS_TRIED = 3;
 const CONTROLS = 6;
 /** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
 const HANG_COST = 6;
-const ranThrough = (trace: Trace): boolean => isComplete(trace) && trace.thrown.length === 0;
+const ranThrough = (trace: Trace, throws = 0): boolean => isComplete(trace) && trace.thrown.length === throws;
 
 /**
  * `attempt` gives the reproducer for some steps, if they still show the fault. Each liberty that it takes is then put to
@@ -125,6 +125,10 @@ export async function findCounterexample(
   const trace = derived && (await context.trace(derived.sequence));
   if (!derived || !trace || !isComplete(trace) || context.oracles.traits.threwUnsafely(derived.sequence, trace))
     return undefined;
+  // A throw would end the witness, so the rule must fail without the calls that threw.
+  const threw = trace.thrown.map((at) => derived.sequence.replays?.get(derived.sequence.steps[at]?.id ?? -1));
+  const quiet = without(base.steps, ({ id }) => threw.includes(id));
+  if (quiet.length < base.steps.length) return findCounterexample(context, rule, { ...base, steps: quiet }, label);
   const check = checkVerdicts(derived.sequence, trace).broken.find(
     (each) => label === undefined || each.label === label,
   );
@@ -138,7 +142,10 @@ export async function findCounterexample(
     .findLast(({ op }) => op === rule.members[0]);
   if (own && !steps.some(({ id }) => id === own.id)) return undefined;
   const needed = new Set(refsIn(check.given, check.holds).map(({ step }) => step));
-  const upToCheck = steps.slice(0, steps.findIndex(({ id }) => id === check.step) + 1);
+  const upToCheck = without(
+    steps.slice(0, steps.findIndex(({ id }) => id === check.step) + 1),
+    (step) => derived.observerCalls.has(step.id) && trace.thrown.includes(planned.indexOf(step)),
+  );
   const isNeeded = ({ id }: Step): boolean => !derived.observerCalls.has(id) || needed.has(id) || id === check.step;
   const lean = without(upToCheck, (step) => !isNeeded(step));
   // Steps can also meet in a file, or in the allocator.
@@ -157,7 +164,8 @@ export async function findCounterexample(
     };
     if ([...needed].some((id) => !sequence.steps.some((step) => step.id === id))) continue;
     const again = await context.trace(sequence);
-    if (!ranThrough(again) || checkVerdicts(sequence, again).broken.length === 0) continue;
+    if (!ranThrough(again, Number(check.thrower !== undefined)) || checkVerdicts(sequence, again).broken.length === 0)
+      continue;
     // If the check still fails without the relation's own call, the cause is global state and not that call.
     const isAboutIt =
       !steps.some(({ op }) => op === rule.members[0]) || sequence.steps.some(({ op }) => op === focus.op);

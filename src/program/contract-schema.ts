@@ -80,7 +80,9 @@ export const contractsSchema: z.ZodType<Contracts> = z.record(
       }),
     ),
     relations: z.array(z.object({ ...backing, relation: text, functions: texts })).optional(),
-    laws: z.array(z.object({ relation: text, functions: texts, variant: text.optional() })).optional(),
+    laws: z
+      .array(z.object({ relation: text, functions: texts, variant: text.optional(), except: texts.optional() }))
+      .optional(),
     ...{ success: expression.optional(), failure: expression.optional(), docs: z.array(quote) },
     yields: z.array(
       z.object({

@@ -156,6 +156,8 @@ export interface FoundLaw {
   readonly functions: readonly string[];
   /** Which form of the relation it is, in that relation's own notation. */
   readonly variant?: string;
+  /** The functions that were found to tell the two sides of the law apart by design, as a version number does. */
+  readonly except?: readonly string[];
 }
 
 export interface Contract {

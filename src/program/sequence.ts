@@ -61,6 +61,8 @@ export interface Check extends Claim {
   readonly step: number;
   /** Names what is compared, in a way that outlasts changes to the sequence. */
   readonly label: string;
+  /** It counts only if the step with this id threw. */
+  readonly thrower?: number;
 }
 
 /** What fresh memory is to hold in one run. */
@@ -77,6 +79,11 @@ export interface Sequence {
   readonly steps: readonly Step[];
   readonly cleanup: readonly Step[];
   readonly checks?: readonly Check[];
+  /**
+   * By id, the steps that two compared runs have in common, each with the id of the step that it replays. The checks
+   * stand even if these throw.
+   */
+  readonly replays?: ReadonlyMap<number, number>;
   /** The switch to turn on, in a build that has mutants. */
   readonly mutant?: number;
   readonly fill?: Fill;

@@ -17,13 +17,14 @@ import {
   type Step,
   without,
 } from '../program/sequence.js';
-import { checkSameAnswers, checkSameObserverCalls } from './compare.js';
+import { allowedOn, askBoth, breadthOf, checkSameAnswers, checkSameObserverCalls, hasRoom } from './compare.js';
 import { need, type RelationTest } from './relation-test.js';
+import { allObservers, drainsOf, isIncidental } from './sight.js';
 
-const MOST_FURTHER_STEPS = 6;
+const MOST_FURTHER_STEPS = { brief: 6, full: 16 };
 const LARGEST_TAME = 10_000;
 /** The most steps before the anchor that are run a second time to make an equal object. */
-export const LONGEST_HISTORY = 12;
+export const LONGEST_HISTORY = 40;
 
 const usesFiles = (spec: ApiSpec, steps: readonly Step[]): boolean =>
   steps.some(({ op }) => takesPath(spec.get(op).contract));
@@ -56,6 +57,7 @@ export class Replica {
   replay(step: Step): Step {
     const added = this.test.again(mapRefs(step, (ref) => this.own(ref)));
     this.ids.set(step.id, added.id);
+    if (step.id !== this.test.anchor.id) this.test.replays.set(added.id, step.id);
     return added;
   }
 
@@ -100,13 +102,19 @@ const hasTameFloats = (spec: ApiSpec, { op, args }: Step): boolean =>
 export function compareRuns(test: RelationTest, pair: RunPair): void {
   const { traits, spec, anchor } = test;
   const { arg: subject, type } = pair.object ?? { arg: test.subject, type: traits.typeOf(spec.get(anchor.op)) };
+  const observers = test.except ? allObservers(traits, type) : traits.observerCalls(type);
+  const isExcepted = ({ op }: Pick<Step, 'op'>): boolean => test.except?.includes(op) === true;
   const counts = (callable: Callable): boolean =>
     callable.operation.kind === 'call'
-      ? !traits.isUnspecified(callable) &&
+      ? !(test.except ? isIncidental(traits, callable) : traits.isUnspecified(callable)) &&
+        !isExcepted({ op: callable.name }) &&
         !(pair.excepts && traits.isQuery(callable) && traits.isExempt(callable, spec.get(anchor.op))) &&
         (pair.counts?.(callable) ?? true)
-      : traits.observerCalls(type).includes(callable);
-  const further = without(pair.further ?? test.after, () => false, new Set([anchor.id])).slice(0, MOST_FURTHER_STEPS);
+      : observers.includes(callable);
+  const further = without(pair.further ?? test.after, isExcepted, new Set([anchor.id])).slice(
+    0,
+    MOST_FURTHER_STEPS[test.isBrief ? 'brief' : 'full'],
+  );
   // The two runs would share their files.
   need(!usesFiles(spec, [...test.before, anchor, ...further]));
   need(!pair.isNear || [...test.before, anchor, ...further].every((step) => hasTameFloats(spec, step)));
@@ -118,6 +126,7 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
   let isAlive = true;
   const buffers: (readonly [Step, Step])[] = [];
   for (const step of further) {
+    if (!hasRoom(test)) break;
     const callable = spec.get(step.op);
     const wanted = expected.replay(step);
     const got = actual.replay(step);
@@ -132,23 +141,16 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
     if (size !== undefined) test.check('output', builtin('same_bytes', ...filled, literal(size)));
   }
   if (!isAlive) return;
-  checkSameObserverCalls(
-    test,
-    actual.arg(subject),
-    expected.arg(subject),
-    traits.observerCalls(type).filter(counts),
-    pair.isNear,
-  );
-  for (const taker of test.some(
-    traits.takers(type).filter((each) => counts(each) && each.contract.yields.length === 0),
-    1,
-  )) {
+  const objects = [actual.arg(subject), expected.arg(subject)] as const;
+  checkSameObserverCalls(test, ...objects, observers.filter(counts), pair.isNear);
+  const takers = traits.takers(type).filter((each) => each.contract.yields.length === 0);
+  const all = [...new Set([...takers, ...(test.except ? drainsOf(traits, type) : [])])];
+  for (const taker of test.some(allowedOn(test, all.filter(counts), ...objects), 1)) {
+    const isFinal = traits.does(taker, 'digests');
     // A taker that cannot report failure is not called, since the object may be empty.
-    const isFinal = !traits.does(taker, 'handsOver');
-    for (let count = isFinal ? 1 : taker.contract.failure || !traits.does(taker, 'pops') ? 2 : 0; count > 0; count--) {
-      const wanted = test.observe(taker, expected.arg(subject));
-      checkSameAnswers(test, test.observe(taker, actual.arg(subject)), wanted, pair);
-    }
+    const isSafe = drainsOf(traits, type).includes(taker) || taker.contract.failure || !traits.does(taker, 'pops');
+    for (let count = isFinal ? 1 : isSafe ? 2 * breadthOf(test).items : 0; count > 0 && hasRoom(test); count--)
+      askBoth(test, taker, objects, [], pair);
   }
 }
 

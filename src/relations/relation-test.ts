@@ -33,6 +33,8 @@ export interface BaseSequence {
   readonly anchor: number;
   /** A random number for the choices that the derivation makes, so that it can be repeated. */
   readonly salt: number;
+  /** The test is for people to read, so it takes only a short look at each object. */
+  readonly isBrief?: boolean;
 }
 
 /** One value that went into a step or came out of it. */
@@ -74,14 +76,21 @@ export class RelationTest {
   readonly checks: Check[] = [];
   /** The ids of the steps that only observe, and can be dropped if no check needs them. */
   readonly observerCalls = new Set<number>();
+  /** As in Sequence. */
+  readonly replays = new Map<number, number>();
+  readonly isBrief: boolean;
   judge: Judge | undefined;
+  /** As in Rule. */
+  except: readonly string[] | undefined;
+  /** Later checks count only if this step threw. */
+  thrower: Step | undefined;
   /** What every later check takes as given. */
   private premise = TRUE;
   private nextId: number;
 
   constructor(
     readonly traits: ApiTraits,
-    { steps, anchor, salt }: BaseSequence,
+    { steps, anchor, salt, isBrief = false }: BaseSequence,
     /**
      * A control makes the two compared runs the same. If a check fails even so, the cause is state outside the objects.
      */
@@ -93,6 +102,7 @@ export class RelationTest {
     this.before = steps.slice(0, at);
     this.after = steps.slice(at + 1);
     this.salt = salt;
+    this.isBrief = isBrief;
     this.nextId = nextId(steps);
     need(!this.anchor.repeat);
   }
@@ -305,7 +315,8 @@ export class RelationTest {
   check(label: string, holds: Expression, ...given: Expression[]): void {
     const claim = { given: allOf(this.premise, ...given.map(fold)), holds: fold(holds) };
     const isIdle = claim.holds.kind === 'number' || (claim.given.kind === 'number' && claim.given.value === 0);
-    if (!isIdle) this.checks.push({ ...claim, label, step: need(this.steps.at(-1)).id });
+    const thrower = this.thrower && { thrower: this.thrower.id };
+    if (!isIdle) this.checks.push({ ...claim, ...thrower, label, step: need(this.steps.at(-1)).id });
   }
 
   /** Up to `count` of the items, starting from one that the salt picks. */

@@ -64,6 +64,8 @@ export interface Rule extends RelationInstance {
   readonly members: readonly string[];
   readonly variant?: string;
   readonly kind: Relation;
+  /** As in FoundLaw. Absent until an experiment has looked for exceptions. */
+  readonly except?: readonly string[];
 }
 
 export const ruleKey = (relation: string, members: readonly string[]): string => `${relation}(${members.join(', ')})`;

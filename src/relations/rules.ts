@@ -48,7 +48,9 @@ export function instantiate(traits: ApiTraits, { relation, functions, variant }:
       : members.length >= (kind.instantiate?.length ?? 0) - 1
         ? kind.instantiate?.(traits, ...members)
         : undefined;
-  return instance && { ...instance, kind, relation, members: functions, variant, key: ruleKey(relation, functions) };
+  const key = ruleKey(relation, functions);
+  const { except } = members[0]?.contract.laws?.find((law) => ruleKey(law.relation, law.functions) === key) ?? {};
+  return instance && { ...instance, kind, relation, members: functions, variant, key, except };
 }
 
 /** What the docs imply does not count where no name led to the rule, but a sentence that states it does. */
@@ -113,12 +115,13 @@ export function derive(traits: ApiTraits, rule: Rule, base: BaseSequence, isCont
   try {
     const test = new RelationTest(traits, base, isControl);
     if (test.anchor.op !== rule.members[0]) return undefined;
+    test.except = rule.except;
     rule.derive(test);
-    const { steps, checks, observerCalls, judge } = test;
+    const { steps, checks, observerCalls, judge, replays } = test;
     const isCrowded = steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
     if ((checks.length === 0 && !judge) || steps.length > MAX_STEPS || isCrowded || firstMisuse(traits.spec, steps))
       return undefined;
-    const sequence = { ...withCleanup(traits.spec, steps), checks };
+    const sequence = { ...withCleanup(traits.spec, steps), checks, ...(replays.size > 0 && { replays }) };
     return allSteps(sequence).length <= MAX_STEPS ? { sequence, observerCalls, judge } : undefined;
   } catch (error) {
     if (error === NOT_APPLICABLE) return undefined;

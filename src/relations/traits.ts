@@ -139,7 +139,9 @@ export class ApiTraits {
   /** Whether a call other than a const method threw, and so may have left its object in an unspecified state. */
   threwUnsafely(sequence: Sequence, { thrown }: Outcome): boolean {
     return thrown.some((index) => {
-      const callable = this.spec.find(sequence.steps[index]?.op ?? '');
+      const { id = -1, op = '' } = sequence.steps[index] ?? {};
+      if (sequence.replays?.has(id) || sequence.checks?.some(({ thrower }) => thrower === id)) return false;
+      const callable = this.spec.find(op);
       return callable?.operation.form !== 'method' || !this.isConst(callable);
     });
   }
@@ -150,6 +152,10 @@ export class ApiTraits {
       const tells = this.isQuery(callable) || this.dataflow(callable).outputs.length > 0;
       return this.does(callable, 'unspecified') || (tells && saying([callable], 'accident') !== undefined);
     });
+  }
+
+  private isAnswer(type: string): boolean {
+    return type.startsWith('std::') || this.spec.api.records.some((each) => each.name === type && isSmallValue(each));
   }
 
   /** The functions and fields that show what an object holds, and take at most two keys. */
@@ -168,10 +174,21 @@ export class ApiTraits {
         const { inputs, outputs } = this.dataflow(callable);
         const { roles, yields } = callable.contract;
         const isPlain = roles.every((role) => role.kind !== 'callback' && role.kind !== 'array' && !isPathRole(role));
-        const makes = yields.some(({ type: made, ownership }) => made !== MEMORY && ownership === 'owned');
+        // A standard type or a small struct is only the form of an answer.
+        const makes = yields.some(
+          ({ type: made, ownership }) => made !== MEMORY && ownership === 'owned' && !this.isAnswer(made),
+        );
         const tells = outputs.length > 0 || callable.operation.result.kind === 'int';
         const takesKeys = inputs.length <= 2 && inputs.every(({ kind }) => kind !== 'object');
-        return isPlain && !makes && tells && takesKeys && this.isQuery(callable) && !this.isUnspecified(callable);
+        return (
+          isPlain &&
+          !makes &&
+          callable.operation.form !== 'constructor' &&
+          tells &&
+          takesKeys &&
+          this.isQuery(callable) &&
+          !this.isUnspecified(callable)
+        );
       };
       return [...this.on(type).filter(isObserverCall), ...fields];
     });

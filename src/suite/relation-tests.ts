@@ -87,10 +87,13 @@ async function candidatesFor(
   });
   const bases = Array.from({ length: TRIES }, () => attacker.caseFor(rule)?.base ?? []).flat();
   const regular = [...bases, ...known.slice(0, MOST_BASES)]
-    .flatMap((base) => derive(traits, rule, base) ?? [])
+    .flatMap((base) => derive(traits, rule, { ...base, isBrief: true }) ?? [])
     .filter(({ sequence }) => !irregularity(strict, sequence.steps));
   return (regular.length > 0 ? await runner.traceEach(strict, regular) : [])
-    .filter(({ trace }) => trace.ending === 'clean' && trace.thrown.length === 0)
+    .filter(
+      ({ sequence: { steps }, observerCalls, trace }) =>
+        trace.ending === 'clean' && trace.thrown.every((at) => observerCalls.has(steps[at]?.id ?? -1)),
+    )
     .map(({ sequence: whole, observerCalls, trace }) => {
       const sequence = trimmed(oracles, whole, observerCalls, trace);
       return { rule, sequence, features: trace.features.map(edgeOf), weight: 1 + weightOf(sequence) };

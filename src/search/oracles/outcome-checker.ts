@@ -25,13 +25,14 @@ const upTo = ({ steps }: Sequence, outcome: Outcome, index: number): readonly St
   settle({ steps: steps.slice(0, index + 1), cleanup: [] }, outcome).steps;
 
 /** The checks of a sequence that a run found true, and those that it found false. */
-export function checkVerdicts(sequence: Sequence, { verdicts }: Outcome): { held: Check[]; broken: Check[] } {
+export function checkVerdicts(sequence: Sequence, { verdicts, thrown }: Outcome): { held: Check[]; broken: Check[] } {
   const judged = verdicts.filter(({ of }) => of === 'checks');
   const having = (side: 'held' | 'broken'): Check[] =>
     judged.flatMap((verdict) =>
       (sequence.checks ?? [])
         .filter(({ step }) => step === sequence.steps[verdict.at]?.id)
-        .filter((_, index) => hasBit(verdict[side], index)),
+        .filter((_, index) => hasBit(verdict[side], index))
+        .filter(({ thrower }) => thrower === undefined || thrown.some((at) => sequence.steps[at]?.id === thrower)),
     );
   return { held: having('held'), broken: having('broken') };
 }
@@ -121,6 +122,8 @@ export class OutcomeChecker {
       this.oracles.traits.threwUnsafely(sequence, outcome)
     )
       return false;
+    const thrower = sequence.checks?.at(-1)?.thrower;
+    if (thrower !== undefined && !outcome.thrown.some((at) => sequence.steps[at]?.id === thrower)) return false;
     const judged = 'values' in outcome ? judge?.(outcome) : undefined;
     if (judged?.broken || outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
       const label = (judged?.broken ?? checkVerdicts(sequence, outcome).broken[0])?.label ?? '';

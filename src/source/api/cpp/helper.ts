@@ -30,8 +30,11 @@ export class Helpers {
     });
   }
 
-  accessor(label: string, pattern: string, result: CType): ApiFunction {
-    return helper('method', `${this.name}::${label}`, pattern, result, { self: byReference(this.name, true) });
+  accessor(label: string, pattern: string, result: CType, params: Params = {}): ApiFunction {
+    return helper('method', `${this.name}::${label}`, pattern, result, {
+      self: byReference(this.name, true),
+      ...params,
+    });
   }
 
   deleter(): ApiFunction {

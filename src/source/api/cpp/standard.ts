@@ -96,6 +96,7 @@ class StandardTemplate {
           of.mutator('push_back', '$0.push_back($1)', { item: this.given(0) }),
           of.accessor('first', template === 'list' ? '*$0.begin()' : '$0.at(0)', this.shown(0)),
           of.accessor('last', '$0.back()', this.shown(0)),
+          ...(template === 'list' ? [] : [of.accessor('at', '$0.at($1)', this.shown(0), { index: SIZE })]),
         );
       case 'set':
       case 'multiset':
