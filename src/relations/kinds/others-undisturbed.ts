@@ -37,11 +37,17 @@ function keyedFinders(traits: ApiTraits, changer: Callable): Callable[] {
     traits.does(finder, 'searches') &&
     !isUnique(traits, traits.typeOf(finder)) &&
     traits.dataflow(finder).outputs.some(({ kind }) => kind === 'number');
+  // An answer in an optional or a struct is left to the models, which can tell a key from a rank and an eviction.
+  const givesObject = (finder: Callable): boolean =>
+    traits.dataflow(finder).outputs.some(({ type }) => type.cpp?.passing === 'value');
   const isWhole = traits.does(changer, 'many', 'atAnEnd');
   return shifts || isWhole
     ? []
     : findersFor(traits, changer).filter(
-        (finder) => !findsPlace(finder) && (key?.kind !== 'bytes' || isUnique(traits, traits.typeOf(finder))),
+        (finder) =>
+          !findsPlace(finder) &&
+          !givesObject(finder) &&
+          (key?.kind !== 'bytes' || isUnique(traits, traits.typeOf(finder))),
       );
 }
 
