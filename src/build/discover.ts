@@ -1,7 +1,7 @@
 // Tries a project's build systems in turn, each on a fresh copy, until one gives a library that compiles.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { contentId } from '../program/content-id.js';
 import { isHeader, isSource } from '../program/language.js';
 import { cached, cacheFolder } from '../system/cache.js';
@@ -13,6 +13,7 @@ import { runConfined } from '../system/sandbox.js';
 import { partOf } from './classify.js';
 import { chosenFiles, conclude } from './conclude.js';
 import type { Library } from './library.js';
+import { namedByBuild, propertyFilesIn, withPropertyFiles } from './property-files.js';
 import { SETTINGS_FILE, type Settings } from './settings.js';
 import { cmake } from './systems/cmake.js';
 import { compileCommands } from './systems/compile-commands.js';
@@ -33,6 +34,9 @@ interface Route {
   readonly withPrograms?: boolean;
 }
 
+/** A file with no code, in the place of a file of properties that the project's build names. */
+const STAND_IN = 'typedef int holdfast_stand_in;\n';
+
 export function libraryFolder(path: string): string {
   if (!existsSync(path))
     throw new UsageError(`There is no folder ${path}`, "Give the path of the library's source folder.");
@@ -47,12 +51,14 @@ async function attempt(
   tree: Tree,
   home: string,
   settings: Settings,
+  standIns: readonly string[],
 ): Promise<Library> {
   const root = join(home, 'source');
   const build = join(home, 'build');
   await rm(home, { recursive: true, force: true });
   await mkdir(build, { recursive: true });
   await copyTree(tree, root);
+  await writeFiles(root, Object.fromEntries(standIns.map((file) => [file, STAND_IN])));
   // The project's build may add the suite, which is no part of the copy.
   if (system === cmake)
     await writeFiles(root, Object.fromEntries(tree.outputs.map((out) => [join(out, 'suite/CMakeLists.txt'), ''])));
@@ -74,8 +80,13 @@ async function attempt(
         removeEscapingLinks(home),
       ),
   };
+  const described = await system.describe(workspace);
+  const targets = described.targets.map((target) => ({
+    ...target,
+    units: target.units.filter(({ file }) => !standIns.includes(relative(root, file))),
+  }));
   const library = {
-    ...(await conclude(await system.describe(workspace), workspace, settings)),
+    ...(await conclude({ ...described, targets }, workspace, settings)),
     system: system.name,
     home,
     failures: [],
@@ -135,7 +146,11 @@ export async function discover(
   withPrograms = false,
   note?: (line: string) => void,
 ): Promise<Library> {
-  const tree = listTree(folder, [...excluded, cacheFolder()]);
+  const whole = listTree(folder, [...excluded, cacheFolder()]);
+  const properties = propertyFilesIn(whole, settings);
+  const isBuilt = (path: string): boolean => !properties.includes(path);
+  const tree = { ...whole, files: whole.files.filter(isBuilt), links: whole.links.filter(isBuilt) };
+  const standIns = namedByBuild(tree, properties);
   const [stray, ...others] = strayLinks(tree);
   if (stray !== undefined)
     note?.(
@@ -149,13 +164,20 @@ export async function discover(
   const home = join(
     cacheFolder(),
     'builds',
-    contentId([hashTree(tree), settings.build, withPrograms, machine.toolchain, release().fingerprints.project]),
+    contentId([
+      hashTree(tree),
+      settings.build,
+      withPrograms,
+      machine.toolchain,
+      release().fingerprints.project,
+      ...standIns,
+    ]),
   );
-  return cached(home, async () => {
+  const library = await cached(home, async (): Promise<Library> => {
     const failures: string[] = [];
     for (const route of toTry) {
       try {
-        return { ...(await attempt(route, machine, tree, home, settings)), failures };
+        return { ...(await attempt(route, machine, tree, home, settings, standIns)), failures };
       } catch (error) {
         // The setting may be meant for a build system that has failed already, so that failure is the one to report.
         if (error instanceof UsageError && failures.length > 0) break;
@@ -171,4 +193,5 @@ export async function discover(
       `Mend that error or install what it lacks. Options, defines and sources can be set under [build] in ${SETTINGS_FILE}.`,
     );
   });
+  return withPropertyFiles(library, folder, properties);
 }

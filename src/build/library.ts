@@ -31,6 +31,8 @@ export interface Library {
   /** The units that define a `main`, which is renamed. There are none unless the project's programs were asked for. */
   readonly mains: readonly string[];
   readonly headers: readonly Header[];
+  /** The user's files of properties, by their paths from the root, and the folder that has their copies. */
+  readonly properties?: { readonly folder: string; readonly files: readonly string[] };
   /** Whether namespaces named as internal count as part of the API. */
   readonly showsInternals?: boolean;
   readonly includes: readonly string[];

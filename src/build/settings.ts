@@ -68,6 +68,7 @@ const schema = z.strictObject({
     })
     .prefault({}),
   functions: z.strictObject({ never_call: texts.default([]), never_pin: texts.default([]) }).prefault({}),
+  properties: z.strictObject({ files: texts.default([]) }).prefault({}),
   search: search.prefault({}),
   suite: suite.prefault({}),
   unit: z.strictObject({ time_per_method: duration.default(5), guidelines: texts.default([]) }).prefault({}),

@@ -12,6 +12,7 @@ import { withAssertions } from './from-code.js';
 import * as names from './names.js';
 import { type GuessInputs, guessResultNames } from './numbers.js';
 import { ObjectTypes } from './object-types.js';
+import { withPropertyRoles } from './properties.js';
 import { guessRoles, type RoleGuesses } from './roles.js';
 import type { Usage } from './usage.js';
 
@@ -62,7 +63,8 @@ function guessYields({ types }: GuessInputs, operation: Operation, roles: readon
 }
 
 function guessContract(inputs: GuessInputs, operation: Operation, whyExcluded: string | undefined): Contract {
-  const guesses = guessRoles(inputs, operation);
+  // A property's name is a sentence about the library, and says nothing of what it does to its own arguments.
+  const guesses = guessRoles(inputs, operation.kind === 'property' ? { ...operation, name: 'property' } : operation);
   const roles = guesses.map((guess): Role => guess?.[0] ?? { kind: 'context' });
   const { params } = operation;
   const evidence = guesses.flatMap((guess, index) =>
@@ -82,7 +84,7 @@ function guessContract(inputs: GuessInputs, operation: Operation, whyExcluded: s
       operation.form === 'method' &&
       operation.params.length === 1 &&
       (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
-    yields: guessYields(inputs, operation, roles),
+    yields: operation.kind === 'property' ? [] : guessYields(inputs, operation, roles),
     resultNames: guessResultNames(inputs.api, operation),
     unusable: whyUnusable(inputs, operation, guesses) ?? whyExcluded,
   };
@@ -116,6 +118,7 @@ export function guessContracts(api: Api, usage: Usage, excluded: ReadonlyMap<str
     (spec: ApiSpec, callable: Callable): Contract => withFieldRules(spec, usage, callable),
     withFilledValues,
     withAssertions,
+    withPropertyRoles,
   ];
   const spec = passes.reduce(
     (before, pass) => before.map((callable) => pass(before, callable)),

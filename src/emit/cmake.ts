@@ -233,6 +233,8 @@ export function cmakeLists(
   const target = isOfUnits
     ? FROM_INSIDE
     : 'if(TARGET ${LIBRARY_TARGET})\n  set(under_test ${LIBRARY_TARGET})\nelseif(LIBRARY_FILE)';
+  // A test includes the file of the properties that it calls, by its path from the root.
+  const includes = [...library.includes, ...(library.properties ? [library.root] : [])];
   const text = `# Written by Holdfast. The tests need only ${needs}.
 ${opening}
 enable_testing()
@@ -263,7 +265,7 @@ function(holdfast_${own}add_test name)
     return()
   endif()
   add_executable(\${name} \${files})${features}
-  target_include_directories(\${name} PRIVATE \${LIBRARY_INCLUDE_DIRS}${inLibrary(library, library.includes)})
+  target_include_directories(\${name} PRIVATE \${LIBRARY_INCLUDE_DIRS}${inLibrary(library, includes)})
   target_link_libraries(\${name} PRIVATE ${['${under_test}', ...library.libraries.map((name) => `"${quoted(name)}"`)].join(' ')} \${CMAKE_THREAD_LIBS_INIT})
   add_test(NAME \${name} COMMAND \${name})
 endfunction()

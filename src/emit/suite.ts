@@ -7,7 +7,10 @@ import { extensionOf } from '../program/language.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { callsOf, type SequenceTest, type SourceParts, type SourceTest, type TestCase } from '../program/test-case.js';
 import { groupBy } from '../program/lists.js';
+import { propertyIn } from '../program/property.js';
 import type { Library } from '../build/library.js';
+import { extensionWith, witnessExtension } from '../build/property-programs.js';
+import { libraryIncludes } from '../exec/harness/thunks.js';
 import { packageFile } from '../system/files.js';
 import { cmakeLists } from './cmake.js';
 import { CMAKE_LISTS } from '../store/suite-files.js';
@@ -74,11 +77,13 @@ function sequenceFile(spec: ApiSpec, library: SuiteTarget, name: string, tests: 
     body: asBody(guarded(spec, test, printBody(context, test))),
   }));
   const testFile = tests[0]?.testFile;
+  const property = propertyIn(spec, tests[0]?.sequence.steps ?? []);
+  const remark = property ? `by the properties in ${commentText(property.file)}` : 'the most valuable first';
   return {
     name,
     opening: testFile
       ? unitOpening(spec.api, library.name, testFile)
-      : openingOf(spec.api, library.name, 'the most valuable first'),
+      : { ...openingOf(spec.api, library.name, remark), library: libraryIncludes(spec.api, property) },
     helpers: context.callbacks.lines().map((line) => `${line}\n`),
     helperNames: context.callbacks.defined(),
     tests: functions,
@@ -97,6 +102,12 @@ const fileFor = (topic: string, extension: string): string =>
   `test_${topic.toLowerCase().replace(/\W/g, '_')}${extension}`;
 export const sourceTestFile = ({ name, id }: SourceTest, extension = '.c'): string =>
   fileFor(`${name}_${id.slice(0, 6)}`, extension);
+
+/** Each file of properties has a program of its own, since a failed `assert` ends the process. */
+function propertyTestFile(library: Library, file: string): string {
+  const stem = (file.endsWith(extensionOf(library)) ? file.replace(/\.\w+$/, '') : file).replace(/^holdfast\./i, '');
+  return fileFor(`holdfast_${stem}`, extensionWith(library, file));
+}
 
 const modelOpening = (api: Api, library: string, { includes }: SourceParts): FileOpening =>
   openingOf(api, library, 'from a program that a model wrote', includes);
@@ -119,7 +130,8 @@ const sequencesOf = (tests: readonly TestCase[]): SequenceTest[] => tests.filter
 function byFile(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Map<string, TestCase[]> {
   const [topics, extension] = [topicsOf(spec, library.name, sequencesOf(tests)), extensionOf(library)];
   return groupBy(tests, (test) => {
-    if (test.kind === 'source') return sourceTestFile(test, extension);
+    if (test.kind === 'source') return sourceTestFile(test, witnessExtension(library, test.text));
+    if (test.propertyFile !== undefined) return propertyTestFile(library, test.propertyFile);
     // A unit's file may be named for a framework, and so for C++. Its plain form is in the library's language.
     return test.testFile ? parse(test.testFile.file).name + extension : fileFor(topics.get(test) ?? '', extension);
   });
@@ -127,6 +139,8 @@ function byFile(spec: ApiSpec, library: Library, tests: readonly TestCase[]): Ma
 
 /** Whether a test is known as a function, and not only as the text of a whole program. */
 export const isTestFunction = (test: TestCase): boolean => test.kind === 'sequence' || test.parts !== undefined;
+/** Such a test stays in a plain program, whatever the suite's framework. */
+export const callsProperty = (test: TestCase): boolean => test.kind === 'sequence' && test.propertyFile !== undefined;
 
 /** The files of those tests that are functions. */
 export function suiteFiles(spec: ApiSpec, library: Library, tests: readonly TestCase[]): SuiteFile[] {

@@ -1,9 +1,10 @@
 // Prints a witness: one file that shows a fault, and needs only the library.
-import type { Api } from '../program/api.js';
+import type { Api, Property } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import type { ApiSpec } from '../program/api-spec.js';
+import { propertyIn } from '../program/property.js';
 import type { SequenceTest } from '../program/test-case.js';
-import { libraryDefines, libraryIncludes } from '../exec/harness/thunks.js';
+import { libraryDefines, libraryIncludes, PROGRAM_HEADERS } from '../exec/harness/thunks.js';
 import { plainText } from './code.js';
 import { WITNESS } from './dialect.js';
 import { REFILL_INCLUDES, refillDialect, refillProgram } from './refill-witness.js';
@@ -13,7 +14,6 @@ import { fileContext, printBody } from './test-body.js';
 /** What a witness prints if it gets to its end. One whose premise fails leaves before that. */
 export const PASSED = 'the fault is not present';
 const WIDTH = 110;
-const HEADERS = ['limits.h', 'stdio.h', 'stdlib.h', 'string.h', 'unistd.h'];
 /** The headers that the support code needs if it has these words. */
 const NEEDED_FOR = { jmp_buf: 'setjmp.h', O_RDWR: 'fcntl.h' };
 
@@ -39,16 +39,21 @@ export function wrap(text: string, width: number): string[] {
   return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
 }
 
-export function witnessOpening(api: Api, heading: readonly string[], includes: readonly string[] = []): string[] {
+export function witnessOpening(
+  api: Api,
+  heading: readonly string[],
+  includes: readonly string[] = [],
+  property?: Property,
+): string[] {
   return [
     '/*',
     ...heading.flatMap((paragraph) => wrap(commentText(paragraph), WIDTH)).map((line) => ` * ${line}`),
     ' */',
     ...libraryDefines({ ...api, defines: [...new Set([...api.defines, ...(api.features ?? [])])] }),
-    ...HEADERS.map((header) => `#include <${header}>`),
+    ...PROGRAM_HEADERS.map((header) => `#include <${header}>`),
     ...includes,
     '',
-    ...libraryIncludes(api),
+    ...libraryIncludes(api, property),
     '',
   ];
 }
@@ -75,5 +80,9 @@ export function printWitness(
     support.join().includes(word) ? [`#include <${header}>`] : [],
   );
   if (test.refills) includes.push(...REFILL_INCLUDES);
-  return [...witnessOpening(spec.api, heading, includes), ...support, ...code].join('\n');
+  return [
+    ...witnessOpening(spec.api, heading, includes, propertyIn(spec, test.sequence.steps)),
+    ...support,
+    ...code,
+  ].join('\n');
 }

@@ -2,6 +2,7 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { isFreshKey } from '../program/fresh-memory.js';
 import { isPromised } from '../program/ground.js';
+import { isPropertyKey } from '../program/property.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
@@ -9,6 +10,7 @@ import { type OracleTally, siteKey, type Violation } from '../search/oracles/vio
 import type { SearchResult } from '../search/result.js';
 import { type Culprit, culpritOf, sizingOf } from './culprit.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
+import { propertyDefect } from './properties.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
 import { callbackSign, faultSigns, roomSign, sharedLife } from './signs/fault.js';
@@ -164,6 +166,7 @@ export function assess(
   if (kind === 'difference' || kind === 'mending') return undefined;
   if (isFreshKey(key)) return unsetDefect(context, violation);
   const tally = violationLog.tally(kind === 'crash' ? siteKey(violation) : key);
+  if (isPropertyKey(key)) return propertyDefect(context, violation, tally);
   if (kind === 'contract') return promiseDefect(context, violation, tally);
   if (kind !== 'relation')
     return endingDefect(context, violation, kind, { ...endings.get(key), crash: tally.broken + tally.excused });

@@ -1,10 +1,10 @@
 // Makes a finding of a defect, by printing its witness and seeing it fail.
+import { witnessExtension } from '../build/property-programs.js';
 import { comparedValues } from '../emit/claims.js';
 import { printWitness } from '../emit/witness.js';
 import { brokenStandardCheck } from '../exec/programs/outcome.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
-import { extensionOf } from '../program/language.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { type Defect, familyOf, type Finding, idOf, isBadEnding } from './finding.js';
@@ -85,7 +85,7 @@ export async function confirm(
   const [cut, seconds] = [cutShort(spec, defect), defect.kind === 'hang' ? HANG_SECONDS : undefined];
   const sourceOf = (described: Defect): string =>
     printWitness(spec, library, cut ?? defect.test, headingFor(described, library.name, purpose), seconds, !!cut);
-  const witness = { file: name + extensionOf(library), source: sourceOf(defect) };
+  const witness = { file: name + witnessExtension(library, sourceOf(defect)), source: sourceOf(defect) };
   const shown = await reproduce(sites, witness, isBadEnding(defect.kind) ? defect.kind : 'wrong value');
   if (!shown) return undefined;
   const { failure, needsSanitizers } = shown;

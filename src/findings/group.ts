@@ -3,6 +3,7 @@ import { ownName } from '../program/cpp-name.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { filterAll, holdsForAny } from '../program/lists.js';
 import { edgeOf, hasBit } from '../program/observation.js';
+import { isPropertyKey } from '../program/property.js';
 import type { Step } from '../program/sequence.js';
 import type { Assessment } from './assess.js';
 import { type Finding, isBadEnding } from './finding.js';
@@ -64,6 +65,8 @@ async function overlap(context: TriageContext, ...defects: readonly Assessment[]
 async function shareCause(context: TriageContext, a: Assessment, b: Assessment): Promise<boolean> {
   if (isBadEnding(a.kind) || isBadEnding(b.kind)) return false;
   if (a.family === b.family) return true;
+  // The user wrote each property, and expects to hear of each.
+  if (isPropertyKey(a.key) || isPropertyKey(b.key)) return false;
   const isSameObserverCall =
     a.rule?.relation === b.rule?.relation &&
     a.functions.length > 1 &&

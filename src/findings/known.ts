@@ -7,6 +7,7 @@ import { PASSED } from '../emit/witness.js';
 import { extensionOf } from '../program/language.js';
 import type { SourceTest } from '../program/test-case.js';
 import type { Library } from '../build/library.js';
+import { witnessExtension } from '../build/property-programs.js';
 import type { TestSite } from '../exec/programs/site.js';
 import { KNOWN_FOLDER, PROGRAMS_FOLDER } from '../store/suite-files.js';
 import { readText } from '../system/files.js';
@@ -35,8 +36,11 @@ function regressionTest(id: string, witness: string): SourceTest {
 
 /** The path of a finding's regression test, which the suite has if the finding was once seen fixed. */
 export function regressionTestIn(suite: string, id: string, library: Library): string | undefined {
-  const file = sourceTestFile(regressionTest(id, ''), extensionOf(library));
-  return ['', PROGRAMS_FOLDER].map((folder) => join(suite, folder, file)).find((path) => existsSync(path));
+  // The witness of a property may be C++ beside a library in C.
+  const files = [extensionOf(library), '.cpp'].map((extension) => sourceTestFile(regressionTest(id, ''), extension));
+  return ['', PROGRAMS_FOLDER]
+    .flatMap((folder) => files.map((file) => join(suite, folder, file)))
+    .find((path) => existsSync(path));
 }
 
 /** Runs the witness of each known finding. `suite` is the folder of the suite that this run will replace. */
@@ -47,16 +51,16 @@ export async function reviewKnown(
   suite: string,
 ): Promise<KnownFindings> {
   const known = [...verdicts.values()].filter(({ verdict }) => verdict === 'known');
-  const extension = extensionOf(site.library);
   const reviewed = await pMap(
     known,
     async ({ id, witness: published, also = [] }) => {
       const regression = regressionTestIn(suite, id, site.library);
       const witness = published ?? privateWitnesses[id] ?? (regression && readText(regression));
+      const extension = witnessExtension(site.library, witness ?? '');
       const file = `known_${id}${extension}`;
       const status = witness === undefined ? 'fails' : statusOf(await runWitness(site, { file, source: witness }));
       const test = regressionTest(id, witness ?? '');
-      return { id, also, published, test, status, wasFixed: regression !== undefined };
+      return { id, also, extension, published, test, status, wasFixed: regression !== undefined };
     },
     { concurrency: site.machine.jobs },
   );
@@ -70,8 +74,8 @@ export async function reviewKnown(
     files: Object.fromEntries([
       ...present
         .filter(({ published, status }) => published !== undefined && status !== 'does not build')
-        .map(({ id, published }) => [knownFile(id, extension), published]),
-      ...relapsed.map(({ test }) => [sourceTestFile(test, extension), test.text]),
+        .map(({ id, extension, published }) => [knownFile(id, extension), published]),
+      ...relapsed.map(({ test, extension }) => [sourceTestFile(test, extension), test.text]),
     ]) as Record<string, string>,
     fixed: reviewed.filter(({ status }) => status === 'passes').map(({ test }) => test),
     stale: reviewed.filter(({ status }) => status === 'does not build').map(({ id }) => id),

@@ -5,6 +5,7 @@ import { wrap } from '../emit/witness.js';
 import { valuesOf } from '../build/flags.js';
 import type { Library } from '../build/library.js';
 import { CHECK_CONTAINERS } from '../build/variants.js';
+import { isCppSource } from '../program/language.js';
 import { percentSure } from '../program/share.js';
 import { printable } from '../program/words.js';
 import type { StoredFinding } from '../store/finding-record.js';
@@ -41,7 +42,7 @@ export function headingFor(
 }
 
 /** Builds and runs a witness from the library's folder: with its sources if they are few and need no build, or else against the built library. */
-export function commandFor(library: Library, witness: string, needsSanitizers: boolean): string {
+export function commandFor(library: Library, witness: string, needsSanitizers: boolean, callsProperty = false): string {
   const local = (paths: readonly string[]): string[] =>
     [...new Set(paths)]
       .filter((path) => isInside(library.root, path))
@@ -61,11 +62,14 @@ export function commandFor(library: Library, witness: string, needsSanitizers: b
     ...(library.language === 'c' ? ['cc'] : ['c++', `-std=${library.standard}`]),
     ...(needsSanitizers ? ['-g', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'] : []),
     ...(needsSanitizers && library.language === 'c++' ? [CHECK_CONTAINERS] : []),
-    ...local(isDirect ? folders : library.includes).map((folder) => `-I${folder}`),
+    ...local([...(isDirect ? folders : library.includes), ...(callsProperty ? [library.root] : [])]).map(
+      (folder) => `-I${folder}`,
+    ),
     ...(isDirect ? library.defines.filter((define) => !define.includes('/')).map((define) => `-D${define}`) : []),
     witness,
     ...(isDirect ? sources : [`-l${(library.targets[0] ?? library.name).replace(/^lib/, '')}`]),
     ...library.libraries.map((name) => `-l${name}`),
+    ...(library.language === 'c' && isCppSource(witness) ? ['-lstdc++'] : []),
   ];
   const safe = (word: string): string => (/^[\w./=,+-]+$/.test(word) ? word : quote([word]));
   return `${words.map(safe).join(' ')} -o /tmp/witness && /tmp/witness`;

@@ -103,6 +103,7 @@ export const WEIGHTS = {
 
   // Promises and relations.
   declared: 7,
+  property: 3.4,
   stated: 2.5,
   law: 2,
   implied: 0.5,

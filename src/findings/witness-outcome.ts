@@ -42,19 +42,28 @@ const ENDED_BY_ALARM = 128 + 14;
 /** A witness that sees a wrong value frees nothing, so a report of leaks may follow what it prints. */
 const SANITIZER_REPORT = /^=+\n==\d+==ERROR/m;
 
-type LibraryPaths = Pick<Library, 'root' | 'home'>;
+type LibraryPaths = Pick<Library, 'root' | 'home' | 'properties'>;
 
-function stackIn(report: string, { root, home }: LibraryPaths): SanitizerStack {
+function stackIn(report: string, { root, home, properties }: LibraryPaths): SanitizerStack {
   const frames = /(^ +#\d+ .*\n)+/m.exec(report)?.[0] ?? '';
   return {
     functions: [...frames.matchAll(/ in (.+?) (\/\S+)/g)].flatMap(([, name = '', file = '']) =>
-      file.startsWith(home) ? [name.replace(/\[abi:\w+\]|(?<!operator)\(.*/g, '').replace(/^[^<]* /, '')] : [],
+      file.startsWith(home) && !(properties && file.startsWith(properties.folder))
+        ? [name.replace(/\[abi:\w+\]|(?<!operator)\(.*/g, '').replace(/^[^<]* /, '')]
+        : [],
     ),
     places: [...frames.matchAll(/ (\/.*?):(\d+)(?::\d+)?$/gm)].map(([, file = '', line]) => ({
       file: relative(root, file),
       line: Number(line),
     })),
   };
+}
+
+/** The condition and the place of a property's `assert` that failed, as the C library prints them. */
+function failedProperty(output: string, { properties }: LibraryPaths): { claim: string; values: string } | undefined {
+  const [, after = ''] = properties ? output.split(`: ${properties.folder}/`) : [];
+  const [, place, claim] = /^(.*?:\d+): .*?: Assertion .(.*). failed\.$/m.exec(after.split('\n')[0] ?? '') ?? [];
+  return claim === undefined ? undefined : { claim, values: `it is false at ${place}` };
 }
 
 export function outcomeOfRun(run: RunOutcome, library: LibraryPaths): WitnessOutcome {
@@ -65,6 +74,8 @@ export function outcomeOfRun(run: RunOutcome, library: LibraryPaths): WitnessOut
   const [own = ''] = output.split(SANITIZER_REPORT);
   const [, claim, values = ''] = /^should hold: (.*)\nbut ([^]*)/m.exec(own) ?? [];
   if (exitCode === 1 && claim !== undefined) return { kind: 'wrong value', reason, claim, values: values.trim() };
+  const broken = failedProperty(own, library);
+  if (broken) return { kind: 'wrong value', reason, ...broken };
   const fault = { reason, report: output, stack: stackIn(output, library) };
   if (kind === 'leaked') return { kind: 'leak', ...fault, ranToEnd: output.includes(PASSED) };
   const error = /^SUMMARY: \w+Sanitizer: (\S+)/m.exec(output)?.[1];

@@ -1,5 +1,6 @@
 // `holdfast check`: builds the library as it is now, and runs a written suite against it under the sanitizers.
 import { dirname } from 'node:path';
+import { compileProperties } from '../build/compile-properties.js';
 import { libraryFolder } from '../build/discover.js';
 import { countFailed, type Failure } from '../exec/programs/protocol.js';
 import { junitReport } from '../report/ci/junit.js';
@@ -73,6 +74,7 @@ export async function check(options: CheckJobOptions): Promise<CheckResult> {
   const { progress, update, junit } = options;
   const suites = findSuites(options, libraryFolder(options.folder));
   const project = await (suites.some(hasUnitTests) ? openInside : openProject)({ ...options, excluded: suites });
+  await compileProperties(project.machine, project.library);
   const suite = ownSuite(suites, project.library);
   progress.status(`Compiling and running ${suite}`);
   const stages = async (scratch: string): Promise<CheckResult> => {

@@ -43,6 +43,10 @@ never_call = []
 # These are called, but their results are not asserted.
 never_pin = []
 
+[properties]
+# Files of properties besides holdfast.properties.c and .cpp.
+files = []
+
 [search]
 time = "${search.time}s"
 seed = ${search.seed}

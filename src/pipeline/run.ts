@@ -10,7 +10,7 @@ import { refuseForeignSuite } from '../store/suite.js';
 import { lazyInternalBuild } from './check/inside.js';
 import { type SearchCommandOptions, withJob } from './job.js';
 import { resume } from './run/resume.js';
-import { analyze, checkContractsFile } from './stages/analyze.js';
+import { analyze, checkContractsFile, checkPropertyNames } from './stages/analyze.js';
 import { type ModelAccess, connectModel, withSubmissions } from './model.js';
 import { build, configure, openSites, type ProjectConfig } from './stages/build.js';
 import { parseHoldOut, type MutationFlags } from './run/mutation.js';
@@ -42,6 +42,7 @@ async function resolveOptions(
   const modelAccess =
     options.modelAccess ?? withSubmissions(await connectModel(flags, config.settings), out, config.settings);
   checkContractsFile(config);
+  checkPropertyNames(config);
   return { config, modelAccess };
 }
 
@@ -52,7 +53,7 @@ export function run(options: RunJobOptions): Promise<Summary> {
   return withJob(options, async (job) => {
     const { config, modelAccess } = await resolveOptions(options, job.out);
     const project = await build({ ...job, config, queue });
-    const subject = await analyze({ ...job, project });
+    const subject = await analyze({ ...job, project, withProperties: true });
     const start = await resume({ ...job, subject, isFresh, mutationFlags, inside });
     const search = await searchWhole({ ...job, ...start, subject, modelAccess, onSearch });
     const selected = await selectTests({ ...job, ...start, ...search, subject });
@@ -72,7 +73,7 @@ export function findBugs(options: RunJobOptions & Pick<TriageRequest, 'onJudged'
     const modelAccess = await connectModel(flags, config.settings);
     checkContractsFile(config);
     const project = await build({ ...job, config, queue });
-    const subject = await analyze({ ...job, project });
+    const subject = await analyze({ ...job, project, withProperties: true });
     const sites = await openSites(subject, job.scratch, job.progress);
     const search = await searchWhole({ ...job, subject, sites, modelAccess, onSearch });
     const input = { ...job, ...search, subject, sites, inside };

@@ -44,9 +44,14 @@ function callableOf(operation: Operation, contract: Contract): Callable {
   return callable;
 }
 
+const isProperty = ({ operation }: Callable): boolean => operation.kind === 'property';
+
 /** An API and its contracts, indexed. It does not change: learning makes a new one. */
 export class ApiSpec {
+  /** All but the user's properties, so that nothing which looks for a function to call can pick one. */
   readonly callables: readonly Callable[];
+  readonly properties: readonly Callable[];
+  private readonly all: readonly Callable[];
   readonly constants: ReadonlyMap<string, number>;
   private readonly classes: ReadonlyMap<string, ApiClass>;
   /** The place of each callable, by its name. */
@@ -60,13 +65,15 @@ export class ApiSpec {
     private readonly operations: readonly Operation[] = operationsOf(api),
     revision?: { readonly of: ApiSpec; readonly changes: Contracts },
   ) {
-    this.callables =
+    this.all =
       (revision && this.revised(revision.of, revision.changes)) ??
       operations.flatMap((operation) => {
         const contract = Object.hasOwn(contracts, operation.name) ? contracts[operation.name] : undefined;
         return contract ? callableOf(operation, contract) : [];
       });
-    this.places = revision?.of.places ?? new Map(this.callables.map(({ name }, place) => [name, place]));
+    this.properties = api.properties ? this.all.filter(isProperty) : [];
+    this.callables = api.properties ? this.all.filter((each) => !isProperty(each)) : this.all;
+    this.places = revision?.of.places ?? new Map(this.all.map(({ name }, place) => [name, place]));
     this.constants = constantValues(api);
     this.classes = revision?.of.classes ?? new Map(api.cpp?.classes.map((each) => [each.name, each]));
   }
@@ -82,7 +89,7 @@ export class ApiSpec {
   }
 
   private revised(earlier: ApiSpec, changes: Contracts): Callable[] {
-    const callables = [...earlier.callables];
+    const callables = [...earlier.all];
     for (const [name, contract] of Object.entries(changes))
       callables[earlier.places.get(name) ?? 0] = callableOf(earlier.get(name).operation, contract);
     return callables;
@@ -90,7 +97,7 @@ export class ApiSpec {
 
   with(changes: Contracts): ApiSpec {
     const isRevision =
-      this.places.size === this.callables.length && Object.keys(changes).every((name) => this.places.has(name));
+      this.places.size === this.all.length && Object.keys(changes).every((name) => this.places.has(name));
     return new ApiSpec(
       this.api,
       { ...this.contracts, ...changes },
@@ -101,7 +108,7 @@ export class ApiSpec {
 
   /** The spec with the contracts that `change` gives. Where it gives none, the contract stays. */
   map(change: (callable: Callable) => Contract | undefined): ApiSpec {
-    return this.with(Object.fromEntries(this.callables.map((each) => [each.name, change(each) ?? each.contract])));
+    return this.with(Object.fromEntries(this.all.map((each) => [each.name, change(each) ?? each.contract])));
   }
 
   basesOf(type: string): readonly string[] {
@@ -119,7 +126,7 @@ export class ApiSpec {
 
   find(name: string): Callable | undefined {
     const place = this.places.get(name);
-    return place === undefined ? undefined : this.callables[place];
+    return place === undefined ? undefined : this.all[place];
   }
 
   get(name: string): Callable {

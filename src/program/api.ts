@@ -110,6 +110,14 @@ export interface ApiFunction extends Place {
   readonly code?: CodeFacts;
 }
 
+/** A function of the user's own that states what must hold. It is no part of the library. */
+export interface Property extends ApiFunction {
+  /** The lines by which a program sees it, and the library. */
+  readonly opening: readonly string[];
+  /** Why it cannot be called. */
+  readonly reason?: string;
+}
+
 /** One declaration of a public header, which is what the figures count as a function. */
 export interface PublicFunction extends Place {
   /** The name of its first form, if it has one. */
@@ -224,6 +232,8 @@ export interface Api {
    * types.
    */
   readonly typedCalls?: readonly ApiFunction[];
+  /** Absent if there is no file of them, or the command does not use them. */
+  readonly properties?: readonly Property[];
   /** The library may leave a call by longjmp. */
   readonly jumps?: boolean;
   readonly cpp?: CppApi;

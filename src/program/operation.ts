@@ -10,6 +10,7 @@ import {
   isNumber,
   isText,
   type Param,
+  type Property,
   pointee,
 } from './api.js';
 import { PLAIN, pointerTo, VOID } from './c-types.js';
@@ -31,6 +32,7 @@ interface Shape {
 export type Operation = Shape &
   (
     | { readonly kind: 'call'; readonly source: ApiFunction }
+    | { readonly kind: 'property'; readonly source: Property }
     /** A function of the C library or of the suite's own headers. */
     | { readonly kind: 'helper' }
     /** A zeroed struct that the caller owns. */
@@ -134,7 +136,7 @@ function recordOperations(nested: ApiRecord, records: readonly ApiRecord[]): Ope
 /** The library's functions come first, in the order of its headers. */
 export function operationsOf(api: Api): Operation[] {
   const mentioned = new Set(
-    [...api.functions, ...(api.typedCalls ?? []), ...(api.cpp?.helpers ?? [])]
+    [...api.functions, ...(api.typedCalls ?? []), ...(api.cpp?.helpers ?? []), ...(api.properties ?? [])]
       .flatMap(({ params, result }) => [result, ...params.map(({ type }) => type)])
       .flatMap((type) => [type, pointee(type), pointee(pointee(type) ?? type)])
       .map((type) => (type?.kind === 'record' ? type.name : '')),
@@ -161,6 +163,10 @@ export function operationsOf(api: Api): Operation[] {
     ...api.records
       .filter(({ name, fields }) => fields && (mentioned.has(name) || linked.has(name)))
       .flatMap((record) => recordOperations(record, api.records)),
+    ...(api.properties ?? []).flatMap((source): Operation[] => {
+      const { name, params, result, pattern, reason } = source;
+      return reason === undefined ? [{ kind: 'property', name, params, result, pattern, source }] : [];
+    }),
   ];
   return operations.filter(({ params }) => params.length <= MAX_ARGS);
 }

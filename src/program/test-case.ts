@@ -58,6 +58,8 @@ export interface SequenceTest {
   readonly refills?: 'heap' | 'stack';
   /** A condition of the preprocessor, without which it does not hold. */
   readonly guard?: string;
+  /** The file of the user's property that it calls, whose asserts are its own. */
+  readonly propertyFile?: string;
   /** Without one, the suite chooses its file. */
   readonly testFile?: UnitTestFile;
 }

@@ -11,6 +11,7 @@ import { findingsSection } from './sections/findings.js';
 import { functionsSection } from './sections/functions.js';
 import { methodsSection } from './sections/methods.js';
 import { progressSection } from './sections/progress.js';
+import { propertiesSection } from './sections/properties.js';
 import { sourceSection } from './sections/source.js';
 import { testsSection } from './sections/tests.js';
 import { STYLE } from './style.js';
@@ -32,6 +33,7 @@ export async function renderReport(data: ReportData): Promise<string> {
   const links = linksIn(data);
   const sections = [
     findingsSection(data, links, highlight),
+    ...(data.properties ? [propertiesSection(data.properties, links)] : []),
     await progressSection(data),
     data.unit ? methodsSection(data.unit) : functionsSection(data, links, highlight),
     sourceSection(data, highlight),

@@ -6,7 +6,7 @@ import type { ModelFigures } from '../llm/tasks/figures.js';
 import { type Ground, GROUNDS } from '../program/ground.js';
 import type { Coverage } from '../program/share.js';
 import type { ListName } from '../store/finding-record.js';
-import type { NeverRun } from '../store/run-record.js';
+import type { NeverRun, ReportedProperty } from '../store/run-record.js';
 import type { Skipped } from '../suite/check/files.js';
 import type { AddedCoverage } from '../suite/mutants/missing.js';
 import type { Unreached } from '../suite/unreached.js';
@@ -73,6 +73,8 @@ export interface Summary extends MutationFigures {
   readonly unreached: readonly Unreached[];
   /** The functions with a body, public or not, that no test runs. */
   readonly neverRun: readonly NeverRun[];
+  /** Only where the library has a file of properties. */
+  readonly properties?: readonly ReportedProperty[];
   /** Only where a model or an agent took part. */
   readonly llm?: ModelFigures;
 }

@@ -1,4 +1,5 @@
 import type { ApiSpec } from '../program/api-spec.js';
+import type { Step } from '../program/sequence.js';
 import { ViolationLog } from './oracles/violation-log.js';
 import { Corpus } from './corpus.js';
 import type { Endings } from './endings.js';
@@ -14,6 +15,8 @@ export interface Moment {
 export interface SearchResult {
   readonly spec: ApiSpec;
   readonly corpus: Corpus;
+  /** The sequences that reached the most with one of the user's properties in them. `corpus` has none such. */
+  readonly propertyCorpus?: readonly (readonly Step[])[];
   /** How many sequences were run. */
   readonly run: number;
   readonly endings: Endings;

@@ -6,6 +6,7 @@ import { Runner } from '../exec/harness/runner.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { settle, type Trace } from '../program/observation.js';
+import { propertyIn } from '../program/property.js';
 import { Random } from '../program/random.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
@@ -23,6 +24,7 @@ import { OracleSet } from './oracles/oracle-set.js';
 import { OutcomeChecker } from './oracles/outcome-checker.js';
 import { preferenceFor } from './oracles/preference.js';
 import type { LogEntries } from './oracles/violation-log.js';
+import { searchProperties, splitBudget } from './properties/property-search.js';
 import type { Proposer, SearchProposal } from './proposals.js';
 import type { SearchResult } from './result.js';
 import { SharedDeadline } from './shared/deadline.js';
@@ -265,11 +267,15 @@ export async function search(spec: ApiSpec, plan: SearchPlan): Promise<SearchRes
   const runner = baseline ? new Runner(harness) : runners[0];
   const experimenter = new Experimenter(runners, hints, plan.seed, aim?.favourites);
   const state = new SearchState(spec, plan);
+  const [budget, forProperties] = splitBudget(spec, plan.budget);
+  const seeds = plan.seeds?.filter((steps) => !propertyIn(spec, steps));
+  let propertyCorpus: SearchResult['propertyCorpus'];
   try {
-    await new SearchDriver(state, plan, executor, runner, experimenter).search();
+    await new SearchDriver(state, { ...plan, budget, seeds }, executor, runner, experimenter).search();
+    propertyCorpus = await searchProperties(state, { ...plan, budget: forProperties }, executor, runner);
   } finally {
     await Promise.all([executor, ...new Set([runner, ...runners])].map((each) => each.close()));
   }
   const { corpus, run, endings, violationLog, timeline } = state;
-  return { spec: state.spec, corpus, run, endings, violationLog, timeline };
+  return { spec: state.spec, corpus, propertyCorpus, run, endings, violationLog, timeline };
 }

@@ -6,6 +6,7 @@ import { ApiSpec } from '../program/api-spec.js';
 import type { Contracts } from '../program/contract.js';
 import { runSlice, type SliceContext } from './fuzz-loop.js';
 import { OracleSet } from './oracles/oracle-set.js';
+import { runPropertySlice } from './properties/property-loop.js';
 import type { SliceResult, SliceSetup, SliceTask } from './slice.js';
 
 export class SliceRunner implements TaskRunner<SliceTask, SliceResult> {
@@ -29,7 +30,7 @@ export class SliceRunner implements TaskRunner<SliceTask, SliceResult> {
       if (contracts !== this.contracts)
         this.oracles = new OracleSet(this.oracles.spec.with(contracts), this.setup.choices);
       this.contracts = contracts;
-      return runSlice(this.context, this.oracles, slice);
+      return (slice.firstWithProperty === undefined ? runSlice : runPropertySlice)(this.context, this.oracles, slice);
     });
   }
 

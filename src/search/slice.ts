@@ -46,6 +46,8 @@ export interface Slice extends CorpusSnapshot {
   readonly chances: readonly number[];
   /** By function: the chance of skipping it, because its calls tend to crash or hang. */
   readonly risks: ReadonlyMap<string, number>;
+  /** Makes it a slice that tests the user's properties. From this index on, the corpus's sequences call one. */
+  readonly firstWithProperty?: number;
   /** Functions that hang too often to serve as observers. */
   readonly hanging: readonly string[];
 }

@@ -45,6 +45,15 @@ export type ReportedSource = z.infer<typeof source>;
 const neverRun = z.object({ name: text, place: text, lines: count, reason: text });
 export type NeverRun = z.infer<typeof neverRun>;
 
+/** One of the user's properties. It applies in a call that reaches an `assert`. */
+const property = z.object({
+  ...{ name: text, place: text, status: z.enum(['held', 'failed', 'never applied']) },
+  ...{ calls: count, applied: count, tests: count },
+  /** Why it never applied or has no test, and how calls of it went wrong. */
+  reason: text.optional(),
+});
+export type ReportedProperty = z.infer<typeof property>;
+
 /** How far one author's unit tests got. The rates are shares of those proposed, and absent if there were none. */
 const tally = z.object({
   ...{ proposed: count, compiled: count, passed: count, kept: count },
@@ -92,6 +101,7 @@ const recordSchema = z.object({
   /** The public functions, and those that a test calls. Without it, each of `functions` is one. */
   api: z.object({ functions: count, called: count }).optional(),
   neverRun: listOf(neverRun).optional(),
+  properties: listOf(property).optional(),
   /** Of `holdfast unit`, in place of the functions. */
   unit: unit.optional(),
   sources: listOf(source),

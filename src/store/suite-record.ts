@@ -15,6 +15,8 @@ const schema = z.object({
   framework: z.enum(FRAMEWORK_NAMES),
   /** The build system that last built the library. */
   system: z.string().optional(),
+  /** A hash of the user's properties, as they were when their tests were written. */
+  properties: z.string().optional(),
   /** The files of tests that the user has deleted on purpose. Any other that is missing fails `check`. */
   deleted: z.array(z.string()).optional(),
   tests: z.array(

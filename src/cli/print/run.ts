@@ -45,6 +45,17 @@ function unreachedLines({ unreached, neverRun }: Summary): string[] {
   ];
 }
 
+function propertyLines({ properties }: Summary): string[] {
+  if (!properties) return [];
+  if (properties.length === 0)
+    return ['', 'No property was found. One is a function named property_* that is not static.'];
+  const lines = properties.map(({ name, status, applied, tests, reason }) => {
+    const held = `held in ${plural(applied, 'call')}${tests > 0 ? `, and has ${plural(tests, 'test')}` : ''}`;
+    return printable(`  ${name}: ${status === 'held' ? held : status}${reason === undefined ? '' : ` (${reason})`}`);
+  });
+  return ['', 'Properties:', ...lines];
+}
+
 function mutationLines({ strengthened: more, missing }: Summary): string[] {
   return [
     ...(more
@@ -111,6 +122,7 @@ export function runReport(summary: Summary, folder: string, out: string): string
     ...mutationLines(summary),
     ...modelLines(summary),
     ...unreachedLines(summary),
+    ...propertyLines(summary),
     ...findingsReport(summary, out),
     ...failingSuiteLines(summary.failures, join(out, 'suite')),
     '',

@@ -23,6 +23,7 @@ import { packageFile } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
 import { FOR_TESTS, type Launch } from '../../system/sandbox.js';
 import { runtimeId, runtimeObjects, SUITE_HELPERS, wrapFlags } from '../runtime.js';
+import { blameProperties, buildProperties, propertiesContent } from './properties.js';
 import { type ThunkLine, thunkLinesOf, thunkSource } from './thunks.js';
 
 /** A built harness, as plain data. Sequences are bound to it by name. */
@@ -43,7 +44,7 @@ export interface Harness {
 
 const SOURCES = [
   ...['server.c', 'interpreter.c', 'conditions.c', 'fault.c', 'site.c', 'sequence.c', 'comparisons.c'],
-  ...['meters.c', 'ledger.c', 'report.c', 'fence.c', 'run.c'],
+  ...['meters.c', 'ledger.c', 'report.c', 'fence.c', 'run.c', 'properties.c'],
 ];
 
 /** The lines that a failed compile or link names, each with the error before it. */
@@ -75,6 +76,7 @@ async function compile(
   const fixed = await runtimeObjects(machine, [...SOURCES, SUITE_HELPERS], 'The harness', name === 'memory');
   await Promise.all(fixed.map((file) => cp(file, join(folder, basename(file)))));
 
+  const properties = await buildProperties(machine, library, api, folder, variant);
   const thunks = `thunks${extensionOf(api)}`;
   const rejected: Record<string, string> = { ...known };
   for (const all = thunkLinesOf(api); ; ) {
@@ -90,7 +92,7 @@ async function compile(
       ...feedbackFlags(variant.name),
       thunks,
     );
-    const objects = [...fixed.map((file) => basename(file)), 'thunks.o'];
+    const objects = [...fixed.map((file) => basename(file)), 'thunks.o', ...properties];
     // Linked statically, the C++ library's own files go through the fence.
     const runtime = api.cpp ? [...cppLink(machine, { compiler: clang }), '-static-libstdc++'] : [];
     const link = [
@@ -121,6 +123,7 @@ async function compile(
     const keys = (kind: ThunkLine['kind']): string[] =>
       pieces.filter((piece) => piece.kind === kind).map(({ key }) => key);
     if (built.ok) return { thunks: keys('thunk'), callbacks: keys('callback'), rejected };
+    blameProperties(library, built.output);
     const blamed = blame(built.output, pieces);
     if (blamed.size === 0) {
       throw new JobError(
@@ -139,7 +142,7 @@ export async function buildHarness(
   api: Api,
   other: Partial<Pick<Harness, 'variant' | 'rejected'>> = {},
 ): Promise<Harness> {
-  const content = [thunkSource(api, thunkLinesOf(api)), runtimeId(), other.variant];
+  const content = [thunkSource(api, thunkLinesOf(api)), propertiesContent(library, api), runtimeId(), other.variant];
   const folder = join(library.home, `harness-${contentId(content)}`);
   const built = await cached(folder, () => compile(machine, library, api, folder, other));
   const program = join(folder, 'harness');

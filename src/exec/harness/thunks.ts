@@ -1,7 +1,8 @@
 // Generates the harness's source: a thunk, through which the interpreter calls one operation, for each of them.
-import type { Api, CType } from '../../program/api.js';
+import type { Api, CType, Property } from '../../program/api.js';
 import { FEATURE_MACROS, includeLines } from '../../program/c-text.js';
 import { alternativesFor, callbackKey, defineCallback, functionOf, scriptsFor } from '../../program/callback.js';
+import { contentId } from '../../program/content-id.js';
 import { lowered, spellOperation } from '../../program/spell.js';
 import { type Operation, operationsOf } from '../../program/operation.js';
 
@@ -24,7 +25,13 @@ function argument({ kind, spelling }: CType, index: number): string {
   return `((${spelling})holdfast_args[${index}].${kind === 'int' ? 'i' : kind === 'float' ? 'f' : 'p'})`;
 }
 
-function statement(operation: Operation): string {
+/** The standard headers that stand before the library's in a witness. */
+export const PROGRAM_HEADERS = ['limits.h', 'stdio.h', 'stdlib.h', 'string.h', 'unistd.h'];
+
+/** The function that calls a property. See properties.ts. */
+export const propertySymbol = (name: string): string => `holdfast_property_${contentId(name)}`;
+
+export function statement(operation: Operation): string {
   if (operation.kind === 'construct') return '';
   const { kind, spelling } = operation.result;
   const expression = spellOperation(
@@ -69,7 +76,9 @@ export function thunkLinesOf(api: Api): ThunkLine[] {
   const thunks = operations.map((operation, index): ThunkLine => {
     const symbol = `holdfast_thunk_${index}`;
     const size = operation.result.kind === 'record' ? `sizeof(${operation.result.spelling})` : '0';
-    const definition = `${operation.kind === 'call' ? '' : UNCOUNTED}static void ${symbol}(holdfast_value *holdfast_args, holdfast_value *holdfast_result) { ${statement(operation)} }`;
+    const apart = operation.kind === 'property' && propertySymbol(operation.name);
+    const declaration = apart ? `${api.cpp ? 'extern "C" ' : ''}void ${apart}(holdfast_value *); ` : '';
+    const definition = `${declaration}${operation.kind === 'call' ? '' : UNCOUNTED}static void ${symbol}(holdfast_value *holdfast_args, holdfast_value *holdfast_result) { ${apart ? `${apart}(holdfast_args);` : statement(operation)} }`;
     const { definition: lines = [], spelling } = operation.result.cpp ?? {};
     const isFirst =
       lines.length > 0 &&
@@ -80,7 +89,7 @@ export function thunkLinesOf(api: Api): ThunkLine[] {
       kind: 'thunk',
       symbol,
       text: `${ofClass}${definition} enum { ${symbol}_size = ${size} };`,
-      entry: `{${symbol}, ${symbol}_size, ${Number(operation.kind === 'call')}}`,
+      entry: `{${symbol}, ${symbol}_size, ${Number(operation.kind === 'call' || operation.kind === 'property')}}`,
     };
   });
   const callbacks = new Map<string, ThunkLine>();
@@ -107,9 +116,9 @@ export function thunkLinesOf(api: Api): ThunkLine[] {
 const VIEW_AS_STRING =
   'template <class View> std::string test_string(const View &view) { return {view.data(), view.size()}; }';
 
-/** The lines that give a program the library's declarations. */
-export function libraryIncludes(api: Api): string[] {
-  const own = api.includes.flatMap(includeLines);
+/** The lines that give a program the library's declarations, and those of a property if it calls one. */
+export function libraryIncludes(api: Api, property?: Property): string[] {
+  const own = property ? [...property.opening] : api.includes.flatMap(includeLines);
   if (!api.cpp) return own;
   const hasViews = [...api.functions, ...api.cpp.helpers].some(({ result }) => result.cpp?.passing === 'view');
   return [

@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LENIENT } from '../../build/flags.js';
 import { headerFlags, userFlags } from '../../build/library.js';
+import { CPP_BESIDE_C, propertyFlags } from '../../build/property-programs.js';
 import { cppLink, type Variant } from '../../build/variants.js';
 import { contentId } from '../../program/content-id.js';
 import { isCppSource } from '../../program/language.js';
@@ -64,10 +65,13 @@ export class ProgramBuilder {
   }
 
   /** A compiler, with the flags that every file gets. */
-  private compiler(reviewer?: string): string[] {
+  private compiler(file: string, reviewer?: string): string[] {
     const { library, variant } = this.site;
     const own = reviewer === undefined ? variant.flags : [];
-    if (!this.linked) return [reviewer ?? variant.compiler, ...userFlags(library), ...own];
+    // Only a program that calls a property in C++ is in another language than its library.
+    const isBesideC = library.language === 'c' && isCppSource(file);
+    const ofLibrary = isBesideC ? [...headerFlags(library), `-std=${CPP_BESIDE_C}`] : userFlags(library);
+    if (!this.linked) return [reviewer ?? variant.compiler, ...propertyFlags(library), ...ofLibrary, ...own];
     const { kit, framework } = this.linked;
     // An enum of C may hold any value of its integer type.
     const asInC = library.language === 'c' ? ['-fno-sanitize=enum'] : [];
@@ -83,7 +87,7 @@ export class ProgramBuilder {
     const header = `framework-${reviewer ? 'gcc' : 'clang'}.hpp`;
     await writeFile(join(this.site.folder, header), headers.map((name) => `#include <${name}>\n`).join(''));
     const made = reviewer ? [`${header}.gch`] : [`${header}.pch`, '-fpch-instantiate-templates'];
-    const { ok } = await this.tool([...this.compiler(reviewer), '-x', 'c++-header', header, '-o', ...made]);
+    const { ok } = await this.tool([...this.compiler(header, reviewer), '-x', 'c++-header', header, '-o', ...made]);
     return !ok ? [] : reviewer ? ['-include', header] : ['-include-pch', `${header}.pch`];
   }
 
@@ -111,7 +115,7 @@ export class ProgramBuilder {
     if (text !== undefined) await writeFile(join(this.site.folder, file), text);
     const goal = reviewer ? ['-fsyntax-only'] : ['-c', '-o', `${file}.o`];
     const header = await this.frameworkHeader(request);
-    const command = [...this.compiler(reviewer), ...header, ...flags, ...goal, `./${file}`];
+    const command = [...this.compiler(file, reviewer), ...header, ...flags, ...goal, `./${file}`];
     return this.make(reviewer ? `${file} ${reviewer}` : `${file}.o`, file, command, seconds);
   }
 
@@ -153,7 +157,14 @@ export class ProgramBuilder {
     const { folder, variant } = this.site;
     if (text !== undefined) await writeFile(join(folder, file), text);
     const program = this.programOf([file], variant);
-    const command = [...this.compiler(), ...flags, `./${file}`, '-o', program.path, ...this.libraries([file], variant)];
+    const command = [
+      ...this.compiler(file),
+      ...flags,
+      `./${file}`,
+      '-o',
+      program.path,
+      ...this.libraries([file], variant),
+    ];
     return outcomeOf(program, await this.make(program.path, file, command));
   }
 }

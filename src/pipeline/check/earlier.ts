@@ -11,8 +11,13 @@ import type { Project } from '../stages/build.js';
 import { openSuite, runAsWritten } from './suite.js';
 
 /** What `holdfast check` would find wrong with the suite in that folder. One of which no test ran fails as a whole. */
-async function outcomeOfSuite(project: Project, suite: string, scratch: string): Promise<SuiteOutcome> {
-  const outcome = await runAsWritten(await openSuite(project, suite, scratch));
+async function outcomeOfSuite(
+  project: Project,
+  suite: string,
+  scratch: string,
+  outdated: readonly string[],
+): Promise<SuiteOutcome> {
+  const outcome = await runAsWritten(await openSuite(project, suite, scratch), (file) => !outdated.includes(file));
   const [first] = outcome.skipped;
   return first && outcome.passed.length + outcome.failures.length === 0
     ? {
@@ -22,15 +27,16 @@ async function outcomeOfSuite(project: Project, suite: string, scratch: string):
     : outcome;
 }
 
-/** How the suite that is there fares, unless that is another library's. */
+/** How the suite that is there fares, unless that is another library's. Its `outdated` files are not run. */
 export async function earlierOutcome(
   suite: string,
   isExtended: boolean,
   open: () => Promise<Project>,
   scratch: string,
+  outdated: readonly string[] = [],
 ): Promise<SuiteOutcome | undefined> {
   if (!isExtended && (testFilesIn(suite).length === 0 || loadSuiteRecord(suite))) return undefined;
-  const outcome = await outcomeOfSuite(await open(), suite, scratch);
+  const outcome = await outcomeOfSuite(await open(), suite, scratch, outdated);
   const { failures } = outcome;
   if (!isExtended && failures.length > 0 && existsSync(join(suite, MANIFEST)))
     throw new HoldfastError(

@@ -5,7 +5,7 @@ import { loadUserContracts, verdictsOf } from '../../contracts/user-file.js';
 import { knownFile, regressionTestIn } from '../../findings/known.js';
 import { runWitness } from '../../findings/run-witness.js';
 import { statusOf, type WitnessStatus } from '../../findings/witness-outcome.js';
-import { extensionOf } from '../../program/language.js';
+import { witnessExtension } from '../../build/property-programs.js';
 import { loadFindings } from '../../store/findings.js';
 import { KNOWN_FOLDER, programsIn } from '../../store/suite-files.js';
 import { writeFiles } from '../../system/files.js';
@@ -25,7 +25,7 @@ export async function runKnown({
   const verdicts = verdictsOf(loadUserContracts(project.folder));
   const unpublished = Object.entries(loadFindings(dirname(suite)).privateWitnesses)
     .filter(([id]) => verdicts.get(id)?.verdict === 'known' && !regressionTestIn(suite, id, site.library))
-    .map(([id, witness]) => [knownFile(id, extensionOf(site.library)), witness] as const);
+    .map(([id, witness]) => [knownFile(id, witnessExtension(site.library, witness ?? '')), witness] as const);
   await writeFiles(site.folder, Object.fromEntries(unpublished));
   return pMap(
     programsIn(join(site.folder, KNOWN_FOLDER)),

@@ -1,8 +1,10 @@
 // The suite that a run extends: what its tests reach, so that only tests which add to that are written.
 import { join } from 'node:path';
+import { propertiesId } from '../../build/property-programs.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf } from '../../program/observation.js';
+import { propertyIn, WITH_ASSERTS } from '../../program/property.js';
 import { allSteps, MAX_STEPS, type Sequence, type Step } from '../../program/sequence.js';
 import { storedSequences } from '../../program/stored-steps.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
@@ -11,6 +13,7 @@ import { sumOf } from '../../program/lists.js';
 import type { Runner } from '../../exec/harness/runner.js';
 import type { CorpusEntry } from '../../search/corpus.js';
 import { testFilesIn } from '../../store/suite-files.js';
+import { SuiteFolder } from '../../store/suite-folder.js';
 import { loadSuiteRecord, type SuiteRecord } from '../../store/suite-record.js';
 import { UsageError } from '../../system/errors.js';
 import { readBytes } from '../../system/files.js';
@@ -35,11 +38,23 @@ export class EarlierSuite {
   /** A deleted test counts too, or the next run would write it again in another shape. */
   private readonly reached = new Set<Reached>();
 
+  readonly record: SuiteRecord;
+  /** The files that test properties which have changed since. This run writes them again. */
+  readonly outdated: readonly string[];
+
   private constructor(
     readonly folder: string,
-    readonly record: SuiteRecord,
-    spec: ApiSpec,
+    whole: SuiteRecord,
+    { spec, library }: Subject,
   ) {
+    const current = new SuiteFolder(folder);
+    this.outdated = (
+      whole.properties === propertiesId(library)
+        ? []
+        : [...new Set(whole.tests.filter(({ steps }) => steps).map(({ file }) => file))]
+    ).filter((file) => current.isByRun(file) && current.read(file).includes(WITH_ASSERTS));
+    const record = { ...whole, tests: whole.tests.filter(({ file }) => !this.outdated.includes(file)) };
+    this.record = record;
     const texts = new Map(testFilesIn(folder).map((file) => [file, readBytes(join(folder, file))]));
     const recorded = [...new Set(record.tests.map(({ file }) => file))].filter((file) => texts.has(file));
     const displaced = new Set(record.tests.filter(({ file }) => !texts.has(file)).map(({ name }) => name));
@@ -48,15 +63,16 @@ export class EarlierSuite {
     );
     this.sources = new Map([...recorded.map((file) => [file, texts.get(file) ?? ''] as const), ...renamed]);
     this.sequences = storedSequences(
-      record.tests.map(({ steps }) => steps),
+      whole.tests.map(({ steps }) => steps),
       spec.constants,
     );
   }
 
   /** Undefined if the folder holds no suite that a run wrote for this library. */
-  static open(folder: string, { library, spec, settings }: Subject): EarlierSuite | undefined {
+  static open(folder: string, subject: Subject): EarlierSuite | undefined {
+    const { library, spec, settings } = subject;
     const record = loadSuiteRecord(folder);
-    const earlier = record && new EarlierSuite(folder, record, spec);
+    const earlier = record && new EarlierSuite(folder, record, subject);
     // A library that has a new name still has the functions.
     const isKnown = earlier?.sequences.some((steps) =>
       steps.some(({ op }) => spec.api.functions.some(({ name }) => name === op)),
@@ -79,7 +95,7 @@ export class EarlierSuite {
   /** Runs its sequences against the library as it is now, and gives those that are still valid. */
   async replay(spec: ApiSpec, runner: Runner): Promise<Sequence[]> {
     const valid = this.sequences
-      .filter((steps) => !firstMisuse(spec, steps))
+      .filter((steps) => !firstMisuse(spec, steps) && !propertyIn(spec, steps))
       .map((steps) => ({ sequence: withCleanup(spec, steps) }))
       .filter(({ sequence }) => allSteps(sequence).length <= MAX_STEPS);
     for (const { sequence, trace } of await runner.traceEach(spec, valid, { alone: true }))
@@ -108,8 +124,10 @@ export class EarlierSuite {
       { alone: true },
     )) {
       const features = featuresOf(test.sequence, test.trace).filter((each) => !this.reached.has(each));
-      if (features.length > 0 || (test.title && !seen.has(titleOf(test)))) useful.add(test.id);
-      for (const feature of features) this.reached.add(feature);
+      // A property that has its tests gains none.
+      if ((features.length > 0 && test.propertyFile === undefined) || (test.title && !seen.has(titleOf(test))))
+        useful.add(test.id);
+      if (test.propertyFile === undefined) for (const feature of features) this.reached.add(feature);
     }
     return unseen.filter(({ id, kind }) => kind === 'source' || useful.has(id));
   }

@@ -57,7 +57,9 @@ export const resume = stage('build', async (input: ResumeInput): Promise<RunStar
 
   if (earlier) progress.status('Running the suite as it is');
   const forSuite = hasUnitTests(suite) ? inside : () => Promise.resolve(subject);
-  const outcome = isFresh ? undefined : await earlierOutcome(suite, earlier !== undefined, forSuite, scratch);
+  const outcome = isFresh
+    ? undefined
+    : await earlierOutcome(suite, earlier !== undefined, forSuite, scratch, earlier?.outdated);
   const { failures = [], skipped = [] } = outcome ?? {};
 
   const checkpoints = new Checkpoints(out, subject);

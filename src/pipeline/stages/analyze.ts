@@ -1,5 +1,7 @@
 // The analyze stage: from a built library to its API, a first guess at its contracts, and the harness that calls it.
+import { checkPropertyFiles } from '../../build/property-files.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
+import { listTree } from '../../build/tree.js';
 import { withConventions } from '../../contracts/conventions.js';
 import { withDocumentation } from '../../contracts/docs/documented.js';
 import { readManual } from '../../contracts/docs/manual.js';
@@ -18,6 +20,7 @@ import { choicesOf } from '../../relations/choices.js';
 import type { RuleChoices } from '../../relations/rules.js';
 import { readApi } from '../../source/api/read.js';
 import { withEffects } from '../../source/code/read-effects.js';
+import { cacheFolder } from '../../system/cache.js';
 import type { Progress } from '../../system/progress.js';
 import { sendLibrary } from '../tasks/send-library.js';
 import { build, configure, type Opening, type Project, type ProjectConfig } from './build.js';
@@ -83,12 +86,19 @@ export async function subjectOf(project: Project, declared: Api, harness: Harnes
   return { ...project, ...guessed, harness, shared };
 }
 
+interface AnalyzeInput {
+  readonly project: Project;
+  readonly progress: Progress;
+  /** Whether the user's properties are searched too. */
+  readonly withProperties?: boolean;
+}
+
 export const analyze = stage(
   'analyze',
-  async ({ project, progress }: { project: Project; progress: Progress }): Promise<Subject> => {
+  async ({ project, progress, withProperties = false }: AnalyzeInput): Promise<Subject> => {
     const { machine, library } = project;
     progress.status('Reading the API');
-    const api = await readApi(machine, library);
+    const api = await readApi(machine, library, withProperties);
     const harness = await buildHarness(machine, library, api);
     const [unread, ...alsoUnread] = api.unread ?? [];
     if (unread)
@@ -101,6 +111,10 @@ export const analyze = stage(
     progress.note(
       `Found ${plural(api.declared.length, 'function')} in ${headers.length > 4 ? plural(headers.length, 'header') : (headers.length > 0 ? headers : api.includes).join(', ')}`,
     );
+    if (api.properties)
+      progress.note(
+        `Found ${api.properties.length} ${api.properties.length === 1 ? 'property' : 'properties'} in ${library.properties?.files.join(', ')}`,
+      );
     return subjectOf(project, api, harness);
   },
 );
@@ -108,6 +122,11 @@ export const analyze = stage(
 /** Reads the user's contracts only to check them, since a mistake in that file should not wait for the build. */
 export function checkContractsFile({ folder, settingsFolder = folder }: ProjectConfig): void {
   loadUserContracts(settingsFolder);
+}
+
+/** Likewise for a file of properties that is missing or misnamed. */
+export function checkPropertyNames({ folder, settings }: ProjectConfig): void {
+  checkPropertyFiles(listTree(folder, [cacheFolder()]), settings);
 }
 
 /** Configures, builds and analyzes, for a caller that needs no setting before the build. */

@@ -21,6 +21,7 @@ import type { EarlierSuite } from '../run/earlier-suite.js';
 import { figuresOf, uncalled } from './write/figures.js';
 import type { Mutation } from '../run/mutation.js';
 import { reportedFunctions, reportedTests } from '../../report/entries.js';
+import { reportedProperties } from '../../report/properties.js';
 import type { ModelResults } from './search.js';
 import { stage } from '../stage.js';
 import { countGrounds, listedFindings, type Summary } from '../../report/summary.js';
@@ -80,12 +81,13 @@ export const writeRun = stage('write', async (input: WriteInput): Promise<Summar
   const [{ seed }, { assertions }] = [subject.settings.search, whole];
   const unreached = unreachedFunctions(searched, whole, input.leftOut);
   const figures = await figuresOf(subject, whole, unreached);
+  const properties = reportedProperties(searched, whole, [...lists.findings, ...lists.known]);
   const runRecord: RunRecord = {
     format: 1,
     folder: relative(out, subject.folder),
     library: subject.library.name,
     sequences: searched.run,
-    ...{ seed, interrupted, assertions, ...figures.report },
+    ...{ seed, interrupted, assertions, properties, ...figures.report },
     timeline: searched.timeline,
     functions: reportedFunctions(searched, found, whole.suite, [...unreached, ...figures.summary.unreached]),
     tests: reportedTests(whole.suite),
@@ -111,6 +113,7 @@ export const writeRun = stage('write', async (input: WriteInput): Promise<Summar
     assertions,
     grounds: countGrounds(whole.suite),
     ...listedFindings(lists),
+    properties,
     ...input.before,
     seconds: input.stopwatch.seconds,
     seed,

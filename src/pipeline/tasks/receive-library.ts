@@ -22,6 +22,7 @@ const placed = z.array(z.looseObject({ file: z.string() }));
 const paths = z.looseObject({
   ...{ home: z.string().regex(/^\/.{16,}$/), root: z.string() },
   ...{ files: z.array(innerPath), units: placed, headers: placed },
+  properties: z.object({ folder: z.string(), files: z.array(innerPath) }).optional(),
 });
 const apiShape = z.looseObject({ functions: placed, includes: z.array(z.string()) });
 const sentSchema = z.object({
@@ -48,7 +49,11 @@ export async function receiveLibrary(context: WorkerContext, id: string): Promis
   const [from = '', to = ''] = [sent.library.home, home].map((path) => JSON.stringify(path).slice(1, -1));
   const { library, api } = JSON.parse(JSON.stringify(sent).split(from).join(to)) as typeof sent;
   const files = [...library.units, ...library.headers].map(({ file }) => file);
-  if (!isInside(home, library.root) || files.some((file) => !isInside(home, file) && !isSystemPath(file)))
+  const folders = [library.root, library.properties?.folder ?? home];
+  if (
+    folders.some((each) => !isInside(home, each)) ||
+    files.some((file) => !isInside(home, file) && !isSystemPath(file))
+  )
     throw damaged('the library has a file outside its folder');
   await cached(home, async () => {
     await cp(folder, home, { recursive: true, verbatimSymlinks: true });

@@ -1,14 +1,15 @@
 // Sends workers a library as it was configured here: its flags, and the files that the compiler reads.
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import pMap from 'p-map';
 import type { Available } from '../../emit/frameworks/choose.js';
 import { MOCK_HEADER, vendoredMocks } from '../../emit/frameworks/mocks.js';
 import type { Api } from '../../program/api.js';
 import { contentId } from '../../program/content-id.js';
 import { LENIENT } from '../../build/flags.js';
-import { type Library, userFlags } from '../../build/library.js';
+import { headerFlags, type Library, userFlags } from '../../build/library.js';
+import { languageFlags, propertyFlags } from '../../build/property-programs.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
 import { usedPart } from '../../build/used-part.js';
 import { userFile } from '../../build/user-files.js';
@@ -96,13 +97,22 @@ export async function sendLibrary(
   { api, probes = [], uses = { read: [], seen: [] } }: Needs,
 ): Promise<string> {
   const headers = api ? [{ flags: userFlags(library), text: libraryOpening(api).join('\n') }] : [];
+  const properties = (library.properties?.files ?? []).map((file) => ({
+    file: join(library.properties?.folder ?? '', file),
+    flags: [
+      ...propertyFlags(library),
+      ...headerFlags(library),
+      ...library.defines.map((define) => `-D${define}`),
+      ...languageFlags(library, file),
+    ],
+  }));
   const all = [
     uses,
     await compilerUses(machine, library, library.units, '-c'),
-    await compilerUses(machine, library, [...headers, ...probes], '-E'),
+    await compilerUses(machine, library, [...headers, ...properties, ...probes], '-E'),
   ];
   // The rest of `home` is what Holdfast has built, which a worker builds for itself.
-  const folders = ['source', 'build'];
+  const folders = ['source', 'build', ...(library.properties ? [basename(library.properties.folder)] : [])];
   const ofProject = (paths: readonly string[]): string[] =>
     paths.filter((path) => folders.includes(path.split('/')[0] ?? ''));
   const part = usedPart(library.home, {

@@ -34,6 +34,7 @@ export async function saveCoverage(out: string, folder: string, all: TalliedFile
 /** Where a function is defined, and then where it is declared. */
 function placesOf({ spec, library }: Checkout, name: string): Place[] {
   const operation = spec.find(name)?.operation;
+  if (operation?.kind === 'property') return [operation.source];
   if (operation?.kind !== 'call') return operation && 'record' in operation ? [operation.record] : [];
   const { definedIn, file, line } = operation.source;
   const code =
@@ -48,10 +49,11 @@ function located(
   prefix: string,
   { file, line }: Place,
 ): SarifFinding['place'] | undefined {
-  if (!library.files.includes(file)) return undefined;
+  const copy = library.properties?.files.includes(file) ? library.properties.folder : undefined;
+  if (!copy && !library.files.includes(file)) return undefined;
   const own = join(folder, file);
   const target = join(prefix, existsSync(own) ? relative(realpathSync(folder), realpathSync(own)) : file);
-  const text = readText(join(library.root, file)).split(/\r?\n/)[line - 1];
+  const text = readText(join(copy ?? library.root, file)).split(/\r?\n/)[line - 1];
   return {
     file: isTracked(target) ? target : join(prefix, file),
     line: text === undefined ? 1 : line,

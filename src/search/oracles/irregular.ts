@@ -176,7 +176,7 @@ function* liberties(spec: ApiSpec, steps: readonly Step[]): Generator<Liberty, u
   for (const [index, step] of steps.entries()) {
     const [callable, earlier] = [spec.get(step.op), steps.slice(0, index)];
     const taken = (name: Liberty['name'], text: string | undefined): Liberty[] => (text ? [{ name, text, step }] : []);
-    if (callable.operation.kind === 'call') {
+    if (callable.operation.kind === 'call' || callable.operation.kind === 'property') {
       const objection = objectionTo(callable);
       yield* taken('null-argument', nullArgument(callable, step));
       yield* taken('same-object', aliasing(callable, step, lifetimes));

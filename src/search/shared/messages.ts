@@ -69,6 +69,7 @@ export const queuedSliceSchema: z.ZodType<QueuedSlice> = z.object({
       tallies: z.map(text, tallySchema),
       risks: z.map(text, amount),
       hanging: texts,
+      firstWithProperty: count.optional(),
       known: z.instanceof(Uint8Array),
     },
   }),

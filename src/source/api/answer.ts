@@ -11,6 +11,7 @@ import { withGuards } from './guards.js';
 import { HeaderFailure, HeaderSet } from './header-set.js';
 import { Linker } from './linker.js';
 import { readNamedValues, readPublicMacros } from './named-values.js';
+import { readProperties } from './properties.js';
 import { readRecords } from './records.js';
 import { readTypeFacts } from './type-facts.js';
 import { typedCalls } from './retyped.js';
@@ -31,13 +32,14 @@ type ApiAnswer =
 function readC(headers: HeaderSet, linker: Linker): ReturnType<typeof readCpp> & Pick<Api, 'typedCalls'> {
   const types = readRecords(headers);
   const read = readFunctions(headers, linker, types.records);
-  return { ...read, ...types, typedCalls: typedCalls(read.functions, readCallForms(headers, read.functions)) };
+  const typed = typedCalls(read.functions, readCallForms(headers, read.functions));
+  return { ...read, ...types, ...readProperties(headers), typedCalls: typed };
 }
 
 export function answerApi(clang: Libclang, { library, linked }: ApiQuestion): ApiAnswer {
   try {
     const headers = new HeaderSet(clang, library);
-    const { includes, defines, identifiers } = headers;
+    const { includes, defines } = headers;
     const count = headers.entries.filter(({ cursor }) => cursor.kind === CursorKind.function).length;
     if (count > LIMITS.functions) return { kind: 'too-large', functions: count };
     const jumps = headers.entries.some(({ source, start, end }) =>
@@ -60,7 +62,6 @@ export function answerApi(clang: Libclang, { library, linked }: ApiQuestion): Ap
         namedValues: readNamedValues(headers, new Set(linked)),
         publicMacros: readPublicMacros(headers),
         typeFacts: readTypeFacts(headers),
-        identifiers,
         jumps,
         unread: [...headers.unread].map(([header, error]) => ({ header, error })),
       },

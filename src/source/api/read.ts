@@ -5,6 +5,7 @@ import type { Api } from '../../program/api.js';
 import { LIMITS } from '../../program/limits.js';
 import { plural } from '../../program/words.js';
 import { sumOf } from '../../program/lists.js';
+import { compileProperties } from '../../build/compile-properties.js';
 import type { Library } from '../../build/library.js';
 import { SETTINGS_FILE } from '../../build/settings.js';
 import { buildVariant, definedSymbols } from '../../build/variants.js';
@@ -24,7 +25,10 @@ const tooManyFunctions = (count: number): JobError =>
     NAME_FEWER,
   );
 
-export async function readApi(machine: Machine, library: Library): Promise<Api> {
+/** `withProperties` adds the user's properties, and throws if they do not compile. */
+export async function readApi(machine: Machine, project: Library, withProperties = false): Promise<Api> {
+  // What is read of the library itself stays in the cache when only a property is edited.
+  const library = { ...project, properties: undefined };
   if (library.headers.length === 0)
     throw new JobError('No API was found: the library has no public header.', NAME_THE_HEADERS);
   const bytes = sumOf(library.headers, ({ file }) => statSync(file).size);
@@ -36,16 +40,18 @@ export async function readApi(machine: Machine, library: Library): Promise<Api> 
   const linked = await cached(join(library.home, 'symbols'), async () => [
     ...(await definedSymbols(machine, library, await buildVariant(machine, library, 'sanitized'))),
   ]);
-  const answer = await askReader(machine, library, 'api', { library, linked });
+  if (withProperties) await compileProperties(machine, project);
+  const answer = await askReader(machine, library, 'api', { library: withProperties ? project : library, linked });
   if (answer.kind === 'too-large') throw tooManyFunctions(answer.functions);
   if (answer.kind === 'no-header-compiles')
     throw new JobError(
       `No public header compiles by itself: ${answer.error.replaceAll(`${library.root}/`, '')}`,
       NAME_THE_HEADERS,
     );
-  const { api } = answer;
+  const { properties, ...api } = answer.api;
   if (api.functions.length > LIMITS.functions) throw tooManyFunctions(api.functions.length);
-  if (api.functions.length > 0) return withCodeFacts(machine, library, api);
+  if (api.functions.length > 0)
+    return { ...(await withCodeFacts(machine, library, api)), ...(properties && { properties }) };
   throw new JobError(
     `No API was found: the library defines no function that is declared in ${api.includes.join(', ')}.`,
     NAME_THE_HEADERS,

@@ -118,6 +118,8 @@ export async function switchMutants(machine: Machine, original: Library): Promis
       })
     ).flat();
   });
+  const [from, to] = [original.properties?.folder, library.properties?.folder];
+  if (from && to) await cached(to, () => cp(from, to, { recursive: true }).then(() => true));
   return { library, switches, mutants: switches.filter(({ operator }) => operator !== 'probe') };
 }
 

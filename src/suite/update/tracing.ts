@@ -53,7 +53,8 @@ export function traced(source: string): Traced {
     const probe = `static char seen; if (!seen) __builtin_printf("${signal('asserted', name)}\\n"); seen = 1; 0;`;
     edits.push(...statements.map(({ start }) => insertion(start, `if (__extension__({ ${probe} })) {} else `)));
     const body = code.slice(open, end);
-    const asserts = (text: string): boolean => /\b(CHECK|REQUIRE|EXPECT|ASSERT|FAIL|assert|abort)/.test(text);
+    const asserts = (text: string): boolean =>
+      /\b(CHECK|REQUIRE|EXPECT|ASSERT|FAIL|assert|abort|property_\w*\s*\()/.test(text);
     const canFail =
       asserts(body) || helpers.some((each) => mentions(body, each.name) > 0 && asserts(textOf(code, each)));
     reasons.set(name, (output) => {

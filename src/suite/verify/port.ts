@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import pMap from 'p-map';
 import type { Available } from '../../emit/frameworks/choose.js';
 import { FrameworkPrinter } from '../../emit/frameworks/suite.js';
-import { isTestFunction, printSuite, type Suite } from '../../emit/suite.js';
+import { callsProperty, isTestFunction, printSuite, type Suite } from '../../emit/suite.js';
 import { ProgramBuilder } from '../../exec/programs/build.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { TestCase } from '../../program/test-case.js';
@@ -100,8 +100,11 @@ export async function port(
   const printer = await FrameworkPrinter.open(spec, site, available);
   const verifier = new FrameworkVerifier(printer, site, available, verified.suite.programs.length);
   const all = verified.suite.tests.map(({ test }) => test);
-  const { tests, dropped, last } = await verifyInRounds(all.filter(isTestFunction), verifier);
-  const whole = all.filter((test) => test.kind === 'source' && !tests.includes(test));
+  const { tests, dropped, last } = await verifyInRounds(
+    all.filter((test) => isTestFunction(test) && !callsProperty(test)),
+    verifier,
+  );
+  const whole = all.filter((test) => (test.kind === 'source' || callsProperty(test)) && !tests.includes(test));
   return {
     dropped: [...verified.dropped, ...dropped.filter(({ test }) => test.kind === 'sequence')],
     plain: printSuite(spec, site.library, [...tests, ...whole]),

@@ -2,6 +2,7 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
+import { propertiesId } from '../../../build/property-programs.js';
 import { contentId } from '../../../program/content-id.js';
 import { storedSequences } from '../../../program/stored-steps.js';
 import type { LogEntries } from '../../../search/oracles/violation-log.js';
@@ -40,7 +41,7 @@ export class Checkpoints {
     private readonly identity?: unknown,
   ) {
     this.file = identity === undefined ? 'suspects.json' : 'aimed.json';
-    this.search = contentId([basename(subject.library.home), identity]);
+    this.search = contentId([basename(subject.library.home) + (propertiesId(subject.library) ?? ''), identity]);
   }
 
   /** What the same search had found, if it did not finish. */

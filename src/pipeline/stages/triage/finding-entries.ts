@@ -1,5 +1,6 @@
 // From a confirmed finding to its entry in findings.json.
 import { join, relative } from 'node:path';
+import { propertyFileIn, witnessExtension } from '../../../build/property-programs.js';
 import { loadUserContracts } from '../../../contracts/user-file.js';
 import type { DifferenceFinding } from '../../../findings/diff/result.js';
 import type { TriagedDifferences } from '../../../findings/diff/triage.js';
@@ -8,7 +9,6 @@ import { commandFor, findingText } from '../../../findings/text.js';
 import type { UserVerdicts } from '../../../findings/verdicts.js';
 import { contentId } from '../../../program/content-id.js';
 import { ownName } from '../../../program/cpp-name.js';
-import { extensionOf } from '../../../program/language.js';
 import { identifiersIn } from '../../../program/words.js';
 import { asShown, type FindingsRecord, type ListName, type StoredFinding } from '../../../store/finding-record.js';
 import { loadFindings, saveDifferences, saveFindings } from '../../../store/findings.js';
@@ -54,10 +54,14 @@ export function entryOf(destination: Destination, finding: Finding): Unplaced {
 function placeFor(
   { out, library, folder }: Pick<Destination, 'out' | 'library' | 'folder'>,
   subfolder: string,
-  { id, needsSanitizers }: Pick<Finding, 'id' | 'needsSanitizers'>,
+  { id, needsSanitizers, source }: Pick<Finding, 'id' | 'needsSanitizers' | 'source'>,
 ): Pick<StoredFinding, 'witness' | 'command'> {
-  const witness = join('findings', subfolder, id + extensionOf(library));
-  return { witness, command: commandFor(library, relative(folder, join(out, witness)), needsSanitizers) };
+  const witness = join('findings', subfolder, id + witnessExtension(library, source));
+  const callsProperty = propertyFileIn(library, source) !== undefined;
+  return {
+    witness,
+    command: commandFor(library, relative(folder, join(out, witness)), needsSanitizers, callsProperty),
+  };
 }
 
 /** `remark` says why it is in that list, or what kept its witness from running. */

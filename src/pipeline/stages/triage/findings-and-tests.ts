@@ -1,11 +1,14 @@
 // Triages a search's violations into findings. The drafts that pin none of them become tests, with grounds and mined invariants.
 import { dirname } from 'node:path';
 import { filterAll, holdsForAny } from '../../../program/lists.js';
+import { isPropertyKey } from '../../../program/property.js';
+import { propertyTests } from '../../../suite/property-tests.js';
 import { relationTests } from '../../../suite/relation-tests.js';
 import { makesBadState } from '../../../findings/culprit.js';
 import { type Defect, type Finding, isBadEnding } from '../../../findings/finding.js';
 import { isBrokenIn } from '../../../findings/group.js';
 import { type KnownFindings, reviewKnown } from '../../../findings/known.js';
+import { failsProperty } from '../../../findings/properties.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../../findings/triage.js';
 import { retiredIds } from '../../../findings/verdicts.js';
@@ -90,7 +93,9 @@ export async function deriveFindingsAndTests({
         async (each) =>
           isRepeatedIn(each, sequence) ||
           (await makesBadState(context, each, sequence.steps)) ||
-          isBrokenIn(context, each, sequence.steps),
+          (isPropertyKey(each.key)
+            ? failsProperty(context, each.reproducer.focus, sequence.steps)
+            : isBrokenIn(context, each, sequence.steps)),
       ),
     );
     return { ...lists, tainted };
@@ -100,13 +105,14 @@ export async function deriveFindingsAndTests({
     const spec = await mineInvariants(searched, runner, { hints, seed, neverPin, runs });
     return {
       spec,
+      ofProperties: mines ? await propertyTests({ ...searched, oracles, hints, seed }, runner) : [],
       related:
         isHurried || searched.run === 0
           ? []
           : await relationTests({ oracles, violationLog, hints, seed, neverPin, drafts }, runner),
     };
   });
-  const [{ tainted, ...lists }, { spec, related }] = await Promise.all([triaging, mining]);
+  const [{ tainted, ...lists }, { spec, related, ofProperties }] = await Promise.all([triaging, mining]);
 
   for (const id of knowledge.stale) progress.note(`The witness of the known finding ${id} no longer builds`);
   const sound = drafts.filter((test) => !tainted.includes(test));
@@ -120,6 +126,6 @@ export async function deriveFindingsAndTests({
     ...lists,
     knowledge,
     tainted,
-    tests: [...knowledge.fixed, ...(isStrict ? promisesOnly(spec, grounded) : grounded)],
+    tests: [...knowledge.fixed, ...ofProperties, ...(isStrict ? promisesOnly(spec, grounded) : grounded)],
   };
 }

@@ -8,6 +8,7 @@ import { knownIds, retiredIds } from '../../../findings/verdicts.js';
 import { statusOf, type WitnessStatus } from '../../../findings/witness-outcome.js';
 import { isFreshKey } from '../../../program/fresh-memory.js';
 import { withCleanup } from '../../../program/lifetimes.js';
+import { isPropertyKey, WITH_ASSERTS } from '../../../program/property.js';
 import { storedSequences } from '../../../program/stored-steps.js';
 import { firstMisuse } from '../../../program/validate.js';
 import type { Harness } from '../../../exec/harness/build.js';
@@ -66,7 +67,10 @@ async function isRuledOut(review: FindingsReview, entry: StoredFinding): Promise
   const oracles = new OracleSet(spec, { declared: [], dropped: [] });
   const keys = [...rules.map(({ key }) => key), ...entry.functions.flatMap((name) => oracles.promiseKeys(name))];
   const isRule =
-    (entry.kind === 'contract' || entry.kind === 'relation') && !isFreshKey(entry.key ?? '') && !isReported(entry);
+    (entry.kind === 'contract' || entry.kind === 'relation') &&
+    !isFreshKey(entry.key ?? '') &&
+    !isPropertyKey(entry.key ?? '') &&
+    !isReported(entry);
   if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(oracles.intended, steps)) return true;
   const [trace] = await withRunner(review.harness, (runner) =>
     runner.trace(oracles.intended, [withCleanup(oracles.intended, steps)], { alone: true }),
@@ -95,6 +99,8 @@ function isKnown(review: FindingsReview, entry: StoredFinding): boolean {
 async function carriedOver(review: FindingsReview, entry: StoredFinding): Promise<StoredFinding | undefined> {
   const status = await replay(review, entry);
   if (status === 'does not build' && entry.library !== review.library.name) return entry;
+  // A property that the user has removed, renamed or given other parameters takes its finding with it.
+  if (status === 'does not build' && entry.source.includes(WITH_ASSERTS)) return undefined;
   if (status === 'passes' && entry.list === 'findings')
     review.progress.note(`${entry.id} is fixed: its witness passes`);
   if (

@@ -3,10 +3,11 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
+import { propertiesId } from '../../../build/property-programs.js';
 import { cmakeLists } from '../../../emit/cmake.js';
 import type { Available } from '../../../emit/frameworks/choose.js';
-import type { Suite } from '../../../emit/suite.js';
-import type { PrintedTest } from '../../../emit/suite-file.js';
+import { type Suite, supportFiles } from '../../../emit/suite.js';
+import { CHECK_HEADER, type PrintedTest } from '../../../emit/suite-file.js';
 import type { ApiSpec } from '../../../program/api-spec.js';
 import { storedSequences } from '../../../program/stored-steps.js';
 import { identifiersIn } from '../../../program/words.js';
@@ -60,6 +61,7 @@ function recordOf(
     library: sites.sanitized.library.name,
     framework,
     system: sites.sanitized.library.system,
+    properties: propertiesId(sites.sanitized.library),
     deleted: earlier?.record.deleted.filter((file) => !tests.some((test) => test.file === file)) ?? [],
     tests: [...(earlier?.record.tests ?? []), ...tests],
   };
@@ -105,7 +107,8 @@ async function joinFiles(
     await writeFile(join(folder, file), text);
     return (await checkFiles({ ...sites.sanitized, folder }, [file])).failures;
   };
-  const isTaken = (file: string): boolean => texts.has(file) || existsSync(join(earlier.folder, file));
+  const isTaken = (file: string): boolean =>
+    texts.has(file) || (existsSync(join(earlier.folder, file)) && !earlier.outdated.includes(file));
   for (const file of fresh.programs) {
     const [own = '', old] = [fresh.files[file], texts.get(file)];
     if (old !== undefined && isUtf8(Buffer.from(earlier.sources.get(file) ?? '', 'latin1'))) {
@@ -135,8 +138,15 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
   const { suite: fresh, framework, dropped } = published;
   const current = new SuiteFolder(earlier.folder);
   const isUsers = (name: string): boolean => current.has(name) && !current.isByRun(name);
+  // The plain programs of a framework's suite keep their headers, though this run adds no such program.
+  const hasPlain = [...earlier.sources].some(
+    ([file, text]) => file.startsWith(`${PROGRAMS_FOLDER}/`) && text.includes(CHECK_HEADER),
+  );
+  const headers = Object.entries(hasPlain ? supportFiles() : {}).map(
+    ([name, text]) => [`${PROGRAMS_FOLDER}/${name}`, text] as const,
+  );
   const beside = Object.fromEntries(
-    Object.entries(fresh.files).filter(
+    [...headers, ...Object.entries(fresh.files)].filter(
       ([name, text]) =>
         !fresh.programs.includes(name) && (!isUsers(name) || text === readText(join(earlier.folder, name))),
     ),

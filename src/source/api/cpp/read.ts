@@ -3,6 +3,7 @@ import { pointee } from '../../../program/api.js';
 import { LONG } from '../../../program/c-types.js';
 import type { HeaderSet } from '../header-set.js';
 import type { Linker } from '../linker.js';
+import { readProperties } from '../properties.js';
 import { Classes } from './classes.js';
 import { declaredFunctions } from './declared.js';
 import { cppFunctions, declared, leftOut, whyLeftOut } from './functions.js';
@@ -65,7 +66,7 @@ function walkers(functions: readonly ApiFunction[]): ApiFunction[] {
 export function readCpp(
   headers: HeaderSet,
   linker: Linker,
-): Pick<Api, 'functions' | 'declared' | 'leftOut' | 'records' | 'typedefs' | 'cpp'> {
+): Pick<Api, 'functions' | 'declared' | 'leftOut' | 'records' | 'typedefs' | 'cpp' | 'properties' | 'identifiers'> {
   const { clang } = headers;
   const types = new CppTypes(clang);
   const templates = new Templates(headers, types);
@@ -95,6 +96,7 @@ export function readCpp(
     accepted: accepted.map(({ member }) => member),
   });
 
+  const ofProperties = readProperties(headers, types);
   const helpers: ApiFunction[] = [];
   const known: ApiClass[] = [];
   const declaresStreams = headers.entries.some(({ name }) => name === 'iosfwd');
@@ -149,6 +151,7 @@ export function readCpp(
     ({ name, bases }) => bases.includes('std::exception') || /(exception|error)$/i.test(name),
   );
   return {
+    ...ofProperties,
     functions: functions.filter((each) => !isUsers(each)),
     declared: everyFunction.filter(({ name }) => !functions.some((each) => each.name === name && isUsers(each))),
     leftOut: [
