@@ -8,6 +8,7 @@ import { ownName } from '../program/cpp-name.js';
 import { type Conversion, FORMATTED } from '../program/format.js';
 import { named, namedOnly } from '../program/lexicon.js';
 import { deleterName, factsOf, type Operation } from '../program/operation.js';
+import { rowLayout } from '../program/rows.js';
 import { DECLARED } from './claims.js';
 import { guessLengths, UNMEASURED, UNMEASURED_ITEMS } from './lengths.js';
 import * as names from './names.js';
@@ -46,6 +47,20 @@ class RoleGuesser {
             params.slice(0, conversionsOf(operation) ? -FORMATTED.length : undefined),
             ({ type }) => type.cpp !== undefined || inputs.types.keyOf(type) !== undefined,
           );
+    for (const index of params.keys())
+      if (this.holdsRows(index)) this.lengths.set(index + 1, { kind: 'length', of: index });
+  }
+
+  /** As in `area(const point *corners, size_t count)`: an array of small structs, and not one struct and a number. */
+  private holdsRows(index: number): boolean {
+    const { params, kind } = this.operation;
+    const [param, next] = [params[index], params[index + 1]];
+    if (kind !== 'call' || param?.type.kind !== 'pointer' || next?.type.kind !== 'int' || next.type.group) return false;
+    const { to, isArray } = param.type;
+    const isPlural = param.name.endsWith('s') && !/s(_t)?$/i.test(to.spelling);
+    const isCounted = index > 0 && !next.type.signed && (named('amount', next.name) || named('capacity', next.name));
+    const isSeveral = isArray || isPlural || isCounted;
+    return isSeveral && named('length', next.name) && rowLayout(this.inputs.api, to) !== undefined;
   }
 
   private isMeasured(index: number): boolean {
@@ -93,6 +108,7 @@ class RoleGuesser {
     const length = this.lengths.get(index);
     if (length) return [length, BY_NAME];
     if (isNumber(type)) return guessNumber(this.inputs, this.operation, index, param);
+    if (this.holdsRows(index)) return [{ kind: 'array' }, BY_NAME];
     const key = this.inputs.types.keyOf(type);
     if (key !== undefined) return this.object(param, index, key);
     if (type.kind !== 'pointer') return undefined;

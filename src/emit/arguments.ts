@@ -9,6 +9,7 @@ import {
   isBytes,
   keyOf,
   lengthOf,
+  number,
   type Ref,
   refAt,
   refIn,
@@ -17,6 +18,8 @@ import {
 } from '../program/sequence.js';
 import { integerOf, type Numeral } from '../program/integers.js';
 import { cast, type Language, nullOf } from '../program/language.js';
+import { inGroups } from '../program/lists.js';
+import { rowLayout } from '../program/rows.js';
 import { objectAt } from '../program/spell.js';
 import type { FunctionBody, Names } from './scope.js';
 
@@ -65,6 +68,15 @@ export function wrappedLiteral(text: string, longest = LITERAL_WIDTH): string {
     : stringLiterals(text, LITERAL_WIDTH)
         .map((part) => `\n    ${part}`)
         .join('');
+}
+
+/** A list that is too long for its line goes on lines of its own. */
+function initialiser(items: readonly string[]): string {
+  if (items.join(', ').length <= LITERAL_WIDTH) return `{${items.join(', ')}}`;
+  const perLine = Math.ceil(LITERAL_WIDTH / (2 + Math.max(...items.map(({ length }) => length))));
+  return `{${inGroups(items, perLine)
+    .map((line) => `\n    ${line.join(', ')}`)
+    .join()}}`;
 }
 
 /** Prints the arguments of one step, and declares the variables that they need. */
@@ -146,7 +158,7 @@ export class ArgumentPrinter {
       return array(
         arg.items.length,
         shown.length < arg.items.length ? String(arg.items.length) : '',
-        `{${items.join(', ')}}`,
+        initialiser(items),
       );
     }
     if (arg.kind === 'cell') {
@@ -213,6 +225,11 @@ export class ArgumentPrinter {
 
   private value(arg: Arg, type: CType, index = -1, isExact = false): string {
     const { language } = this;
+    const fields = 'ref' in arg ? undefined : rowLayout(this.context.spec.api, type)?.fields;
+    if (fields) {
+      const given = arg.kind === 'array' ? arg.items : [];
+      return `{${fields.map((field, at) => this.value(given[at] ?? number(0), field.type)).join(', ')}}`;
+    }
     if (arg.kind === 'constant')
       return isExact && type.kind === 'int' && !type.group
         ? cast(language, type.spelling, `(${arg.names.join(' | ')})`)

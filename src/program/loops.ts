@@ -4,8 +4,9 @@ import type { Callable } from './api-spec.js';
 import { type Arg, number, type Step, text } from './sequence.js';
 
 /** In round 17 the text is `k0017`. runtime/interpreter.c spells it so too. */
-export const KEY_FORMAT = 'k%04d';
-const FIRST_KEY = 'k0000';
+export const KEY_DIGITS = 4;
+export const KEY_FORMAT = `k%0${KEY_DIGITS}d`;
+const FIRST_KEY = `k${'0'.repeat(KEY_DIGITS)}`;
 
 const keepsArguments = ({ contract: { roles } }: Callable): boolean =>
   roles.every(

@@ -19,7 +19,8 @@ function hasFraction(arg: Arg): boolean {
 export function fitsRole({ contract, operation, params, sizes }: Callable, index: number, arg: Arg): boolean {
   const role = contract.roles[index];
   const type = params[index]?.type;
-  if (type && (pointee(type) ?? type).kind !== 'float' && hasFraction(arg)) return false;
+  const held = type && (pointee(type) ?? type).kind;
+  if (held && held !== 'float' && held !== 'record' && hasFraction(arg)) return false;
   if (arg.kind === 'null') return role?.kind === 'context' || contract.nullable.includes(index);
   switch (role?.kind) {
     case 'bytes':

@@ -1,6 +1,6 @@
-// The integers at which code tends to change its ways.
+// The integers and characters at which code tends to change its ways.
 import type { IntType } from '../program/api.js';
-import { endsOf } from '../program/integers.js';
+import { endsOf, exactly, type Numeral } from '../program/integers.js';
 import type { Random } from '../program/random.js';
 
 /** Where one more byte, or one more group of seven bits, is needed. */
@@ -29,4 +29,25 @@ export function boundaryInteger(random: Random, type: IntType, constants: readon
         : 10n ** BigInt(random.below(String(most).length)));
   const value = (least < 0n && random.chance(0.35) ? -size : size) + beside;
   return value < least ? least : value > most ? most : value;
+}
+
+/** The nearest value that the type holds. */
+export function clamped(type: IntType, value: bigint): Numeral {
+  const [least, most] = endsOf(type);
+  return exactly(value < least ? least : value > most ? most : value);
+}
+
+/** The first and the last of the digits, the letters, the blanks and the printable bytes, and those beside them. */
+const CLASS_ENDS = '/09:@AZ[`az{\x01\x08\t\n\x0b\x0c\r\x0e\x1f !~\x7f\x80\xbf\xc0\xe9\xfe\xff';
+/** The first and the last character of each length in UTF-8, those around the surrogates, and ordinary ones. */
+const UTF8 = [0x80, 0xe9, 0x7ff, 0x800, 0x20ac, 0xd7ff, 0xe000, 0xfeff, 0xffff, 0x1_0000, 0x1_f600, 0x10_ffff].map(
+  (point) => Buffer.from(String.fromCodePoint(point)).toString('latin1'),
+);
+/** Overlong, a surrogate, past the last character, and cut short. */
+const NOT_UTF8 = ['\xc1\xbf', '\xe0\x9f\xbf', '\xf0\x8f\xbf\xbf', '\xed\xa0\x80', '\xf4\x90\x80\x80', '\xe2\x82'];
+
+/** The bytes of one character at the boundary of a class of characters, or of UTF-8. */
+export function boundaryCharacter(random: Random): string {
+  const several = random.chance(0.4) ? random.pick(random.chance(0.75) ? UTF8 : NOT_UTF8) : undefined;
+  return several ?? CLASS_ENDS.charAt(random.below(CLASS_ENDS.length));
 }

@@ -23,8 +23,10 @@ import {
 } from '../program/sequence.js';
 import { meetsFactors } from '../program/sizes.js';
 import { isValidStep } from '../program/validate.js';
+import { manyItems } from './arrays.js';
 import type { ByteMaker } from './bytes.js';
 import type { Catalogue } from './catalogue.js';
+import type { Palette } from './palette.js';
 import { USUAL_CHANCE, ValueMaker } from './values.js';
 
 export interface BuilderContext {
@@ -35,6 +37,8 @@ export interface BuilderContext {
   readonly risks?: ReadonlyMap<string, number>;
   /** Whether an object from `maker` is to be preferred as the argument at `index`. */
   readonly prefers?: (callable: Callable, index: number, maker: string) => boolean;
+  /** The most steps, if that is not MAX_BODY. */
+  readonly longest?: number;
 }
 
 /** The most steps in a sequence. It keeps tests short, and leaves room for cleanup and observer calls. */
@@ -53,11 +57,13 @@ export class Builder {
     private readonly context: BuilderContext,
     /** Above the id of every step that may yet be added by `keep`. */
     private nextId = 0,
-    private readonly longest = MAX_BODY,
+    private readonly longest = context.longest ?? MAX_BODY,
+    /** Where most of its values come from. */
+    private readonly palette?: Palette,
   ) {
     this.spec = context.catalogue.spec;
     this.lifetimes = new Lifetimes(this.spec);
-    this.values = new ValueMaker(this.spec, context.random, context.bytes, this.steps);
+    this.values = new ValueMaker(this.spec, context.random, context.bytes, this.steps, palette);
   }
 
   /** Adds an existing step if it is valid here. */
@@ -144,6 +150,21 @@ export class Builder {
     return undefined;
   }
 
+  /** Puts about `count` more items into a standard container. False if the object is none. */
+  private fill(container: Tracked, count: number): boolean {
+    const [adder] = container.type.startsWith('std::') ? this.context.catalogue.writers(container.type) : [];
+    if (!adder) return false;
+    // A relation may run the steps twice, so half of the room is left free.
+    const most = this.steps.length + (this.longest - this.steps.length) / 2;
+    for (let left = count; left > 0 && this.size < most; left--) this.call(adder, container, MAX_DEPTH - 2);
+    return true;
+  }
+
+  /** About how many steps there are, with the cleanup. */
+  get size(): number {
+    return this.steps.length + this.lifetimes.objects.length;
+  }
+
   private prefers(callable: Callable, index: number, maker = ''): boolean {
     return this.context.prefers?.(callable, index, maker) ?? true;
   }
@@ -166,7 +187,10 @@ export class Builder {
       );
     const present = fitting().filter(({ calls }) => this.prefers(callable, index, calls[0]));
     let object = random.chance(0.5) ? present.at(-1) : random.pick(present);
-    if (depth < MAX_DEPTH && (!object || (role.memberOf === undefined && random.chance(0.08)))) {
+    // What goes into a container should not always be the same.
+    const isItem =
+      this.longest > MAX_BODY && this.palette && index > 0 && this.lifetimes.find(args[0])?.type !== role.type;
+    if (depth < MAX_DEPTH && (!object || (role.memberOf === undefined && random.chance(isItem ? 0.45 : 0.08)))) {
       const holder = role.memberOf === undefined ? undefined : this.lifetimes.find(args[role.memberOf]);
       const makers = holder
         ? catalogue.consumers(holder.type, holder.destructor)
@@ -199,7 +223,10 @@ export class Builder {
         object && (object.isStruct || (object.isAutomatic && (index > 0 || callable.operation.form !== 'method')))
           ? catalogue.writers(object.type)
           : [];
-      if (writers.length === 0) continue;
+      if (!object || writers.length === 0) continue;
+      const isForMany = object.calls.length === 1 && this.palette && this.longest > MAX_BODY;
+      if (isForMany && random.chance(0.4) && this.fill(object, manyItems(random, this.context.bytes.hints.numbers, 60)))
+        continue;
       const isWritten = this.steps.some(
         ({ op, args: [target] }) => writers.some(({ name }) => name === op) && this.lifetimes.find(target) === object,
       );

@@ -38,7 +38,7 @@ export class ByteMaker {
 
   constructor(
     private readonly random: Random,
-    private readonly hints: Hints,
+    readonly hints: Hints,
     /** Text that the library has given as output. */
     private readonly dictionary: readonly string[],
     /** The share of values that come from interesting-values.ts. */
@@ -46,6 +46,11 @@ export class ByteMaker {
     private readonly other: () => string | undefined = () => undefined,
   ) {
     this.editor = new TextEditor(random, hints, other);
+  }
+
+  /** Whether its values serve to find bugs, and so may be extreme, long or unprintable. */
+  get isBold(): boolean {
+    return this.interestingShare > 0;
   }
 
   interestingNumber(role: NumberRole, type: CType, earlier: () => readonly Numeral[]): Numeral | undefined {
@@ -178,7 +183,7 @@ export class ByteMaker {
   }
 
   /** Brings bytes within what the role allows. */
-  private fit({ style, least = 0 }: BytesRole, bytes: Bytes): Bytes {
+  fit({ style, least = 0 }: BytesRole, bytes: Bytes): Bytes {
     let fitted = bytes;
     if (bytes.kind !== 'noise') {
       const allowed = bytes.text.slice(0, LONGEST_LITERAL).replaceAll(style === 'format' ? '%' : '', '');

@@ -4,7 +4,7 @@ import type { ApiSpec } from '../program/api-spec.js';
 import { gramsOf } from '../program/energy.js';
 import { isFit, type Outcome, settle } from '../program/observation.js';
 import { Random, runningTotals } from '../program/random.js';
-import { allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
+import { type Arg, allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { MAX_BODY } from './builder.js';
 import { type Catalogue, catalogueOf } from './catalogue.js';
@@ -40,9 +40,14 @@ const INTERESTING_SHARE = { relations: 0.35, aimed: 0.15 };
 /** One test of a relation may cost several ordinary sequences. Under `--time`, they get at most this share of it, or their share of the count. */
 const MOST_RELATION_TIME = 0.3;
 
-/** Huge integers serve to find bugs. In a suite they would only puzzle the reader. */
-const hasSafeIntegers = ({ args }: Step): boolean =>
-  args.every((arg) => arg.kind !== 'number' || Math.abs(arg.value) < 2 ** 53 || !Number.isInteger(arg.value));
+const MOST_ITEMS_SHOWN = 24;
+
+/** Huge integers and long arrays serve to find bugs. In a suite they would only puzzle the reader. */
+const readsWell = (arg: Arg): boolean =>
+  arg.kind === 'array'
+    ? arg.items.filter((item) => item.kind !== 'number' || item.value !== 0).length <= MOST_ITEMS_SHOWN &&
+      arg.items.every(readsWell)
+    : arg.kind !== 'number' || Math.abs(arg.value) < 2 ** 53 || !Number.isInteger(arg.value);
 
 function generatorOptions(
   catalogue: Catalogue,
@@ -142,7 +147,7 @@ class FuzzLoop {
     const { sequence: proposed } = tested;
     this.relations?.record(this.checker, tested, outcome);
     const isWanted = outcome.novel && outcome.ending === 'clean' && proposed.steps.length <= MAX_BODY;
-    if (!isWanted || !proposed.steps.every(hasSafeIntegers)) return [];
+    if (!isWanted || !proposed.steps.every(({ args }) => args.every(readsWell))) return [];
     const sequence = renumber(settle(proposed, outcome));
     return firstMisuse(this.spec, sequence.steps) ? [] : [{ proposed, sequence }];
   }

@@ -33,7 +33,7 @@ const MUTATOR_TOTALS = runningTotals(MUTATORS.map(([, weight]) => weight));
 /** The chance that the next function is one of the favourites. */
 const FAVOUR = 0.25;
 
-export interface GeneratorOptions extends Pick<BuilderContext, 'prefers'> {
+export interface GeneratorOptions extends Pick<BuilderContext, 'prefers' | 'longest'> {
   readonly hints: Hints;
   /** Text that the library has given as output. */
   readonly dictionary?: readonly string[];
@@ -52,6 +52,7 @@ export class Generator implements MutatorContext {
   readonly hints: Hints;
   readonly risks: GeneratorOptions['risks'];
   readonly prefers: GeneratorOptions['prefers'];
+  readonly longest: GeneratorOptions['longest'];
   private readonly cleanups = new Map<readonly Step[], readonly Step[]>();
   private readonly totals: readonly number[];
 
@@ -66,6 +67,7 @@ export class Generator implements MutatorContext {
     this.hints = supplies.hints;
     this.risks = supplies.risks;
     this.prefers = supplies.prefers;
+    this.longest = supplies.longest;
     this.totals = runningTotals(supplies.chances ?? catalogue.functions.map(() => 1));
   }
 

@@ -105,16 +105,18 @@ export function withField(random: Random, role: NumberRole, word: Arg | undefine
   return field && { kind: 'constant', names: [...word.names, field.name] };
 }
 
+/** Whether the parameter takes any integer, as against a name, a flag or a descriptor. */
+export const isOpenInteger = (role: NumberRole, type: CType): type is IntType =>
+  type.kind === 'int' &&
+  !type.group &&
+  !role.combines &&
+  !role.isClosed &&
+  !role.fields &&
+  role.style !== 'truth' &&
+  role.style !== 'descriptor';
+
 export function nearbyNumber(random: Random, role: NumberRole, type: CType, value: number | undefined): Arg {
-  const isOpen =
-    type.kind === 'int' &&
-    !type.group &&
-    !role.combines &&
-    !role.isClosed &&
-    !role.fields &&
-    role.style !== 'truth' &&
-    role.style !== 'descriptor';
-  if (!isOpen || value === undefined || random.chance(0.6)) return freshNumber(random, role, type);
+  if (!isOpenInteger(role, type) || value === undefined || random.chance(0.6)) return freshNumber(random, role, type);
   return nameOf(
     role,
     within(type, random.pick([value + 1, value - 1, value * 2, Math.trunc(value / 2) + 0, 0 - value, value + 16])),

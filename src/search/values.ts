@@ -4,7 +4,10 @@ import type { BytesRole, NumberRole, Role } from '../program/contract.js';
 import { asLength } from '../program/edit.js';
 import { numbersIn } from '../program/expression.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
+import { integerOf } from '../program/integers.js';
+import { sumOf } from '../program/lists.js';
 import type { Random } from '../program/random.js';
+import { rowLayout } from '../program/rows.js';
 import {
   type Arg,
   isBytes,
@@ -15,13 +18,19 @@ import {
   refAt,
   refTo,
   type Step,
+  text,
   textsIn,
 } from '../program/sequence.js';
+import { changedItems, drawnItems, manyItems, spreadIntegers } from './arrays.js';
+import { clamped } from './boundaries.js';
 import type { ByteMaker } from './bytes.js';
-import { freshNumber, nearbyNumber, PLAIN_NUMBER, tameNumber, withField } from './numbers.js';
+import { freshNumber, isOpenInteger, nearbyNumber, PLAIN_NUMBER, tameNumber, withField } from './numbers.js';
+import type { Palette } from './palette.js';
 
 const STRING: BytesRole = { kind: 'bytes', style: 'text', samples: [] };
 const ROOM = [1, 4, 8, 16, 64, 64, 256, 256, 256, 1024, 1024] as const;
+/** The most strings in one array. Each is a buffer of its own in the harness. */
+const MOST_TEXTS = 24;
 const NULL_CHANCE = 0.03;
 /** The chance of the value that an experiment found to get calls further. */
 export const USUAL_CHANCE = 0.95;
@@ -39,6 +48,7 @@ export class ValueMaker {
     private readonly random: Random,
     private readonly bytes: ByteMaker,
     private readonly steps: readonly Step[],
+    private readonly palette?: Palette,
   ) {}
 
   /** Strings that calls returned and, for data, buffers that they wrote. */
@@ -93,6 +103,8 @@ export class ValueMaker {
     const element = pointee(type) ?? type;
     switch (role.kind) {
       case 'number': {
+        const shared = this.sharedNumber(callable, index, role, type);
+        if (shared) return shared;
         const ref =
           (role.style === 'any' || role.style === 'index') &&
           !(type.kind === 'int' && type.group) &&
@@ -118,6 +130,11 @@ export class ValueMaker {
         );
       }
       case 'bytes': {
+        const isFree = (role.style === 'text' || role.style === 'data') && !role.isClosed && !role.least;
+        const shared = isFree
+          ? this.palette?.text(callable.params[index]?.name ?? '', role.samples.length > 0)
+          : undefined;
+        if (shared !== undefined) return this.bytes.fit(role, text(shared));
         const ref =
           role.least === undefined && !role.isClosed && random.chance(old ? 0.1 : 0.3)
             ? random.pick(this.earlierOutputs(role, type))
@@ -134,13 +151,8 @@ export class ValueMaker {
             role.size ??
             (random.chance(0.15) ? this.bytes.size() : random.chance(0.1) ? random.between(1, 40) : random.pick(ROOM)),
         };
-      case 'array': {
-        const item = (): Arg =>
-          element.kind === 'pointer' ? this.shortText() : freshNumber(random, PLAIN_NUMBER, element);
-        const count = role.size ?? random.between(1, 4);
-        // The rest of a long array is zero, which a test need not write out.
-        return { kind: 'array', items: Array.from({ length: count }, (_, at) => (at < 16 ? item() : number(0))) };
-      }
+      case 'array':
+        return { kind: 'array', items: this.items(element, role.size, old?.kind === 'array' ? old.items : []) };
       case 'cell':
         return { kind: 'cell', initial: element.kind === 'pointer' ? NULL : number(0) };
       case 'callback':
@@ -157,7 +169,63 @@ export class ValueMaker {
     }
   }
 
+  /** About how many items or bytes the steps have put into their objects. */
+  private readonly held = (): number =>
+    sumOf(this.steps, ({ args, repeat }) => {
+      const longest = Math.max(0, ...args.map((arg) => (arg.kind === 'space' ? 0 : (lengthOf(arg) ?? 0))));
+      return (repeat?.limit ?? 1) * Math.max(1, longest);
+    });
+
+  private sharedNumber({ params }: Callable, index: number, role: NumberRole, type: CType): Arg | undefined {
+    if (!this.palette || role.constants.length > 2 || !isOpenInteger(role, type)) return undefined;
+    const follows = params[index - 1]?.type.spelling === type.spelling;
+    return this.palette.number(params[index]?.name ?? '', role, type, this.held, follows);
+  }
+
+  private items(element: CType, size: number | undefined, old: readonly Arg[]): Arg[] {
+    const { random, bytes } = this;
+    const item = (): Arg => (element.kind === 'pointer' ? this.shortText() : this.item(element));
+    if (old.length > 0 && random.chance(0.6)) return changedItems(random, old, item, size !== undefined);
+    if (size === undefined && bytes.isBold && random.chance(0.6)) {
+      const count = manyItems(random, bytes.hints.numbers, element.kind === 'pointer' ? MOST_TEXTS : undefined);
+      return element.kind === 'int' && !element.group && random.chance(0.5)
+        ? spreadIntegers(random, count, element, bytes.hints.numbers)
+        : drawnItems(random, count, item);
+    }
+    // The rest of a long array is zero, which a test need not write out.
+    return Array.from({ length: size ?? random.between(1, 4) }, (_, at) => (at < 16 ? item() : number(0)));
+  }
+
+  /** A number, or a row that is mostly like a struct which the steps have filled, and so as valid as that. */
+  private item(type: CType, name = '', follows = false): Arg {
+    const { random } = this;
+    const layout = rowLayout(this.spec.api, type);
+    if (!layout)
+      return (
+        (isOpenInteger(PLAIN_NUMBER, type)
+          ? this.palette?.number(name, PLAIN_NUMBER, type, this.held, follows)
+          : undefined) ??
+        this.bytes.interestingNumber(PLAIN_NUMBER, type, () => []) ??
+        freshNumber(random, PLAIN_NUMBER, type)
+      );
+    const filled = this.steps.filter(({ op }) => {
+      const { operation } = this.spec.get(op);
+      return operation.kind === 'write' && type.kind === 'record' && operation.record.name === type.name;
+    });
+    const like = random.chance(0.8) ? random.pick(filled)?.args.slice(1) : undefined;
+    const items = layout.fields.map((field, at) => {
+      const shown = like?.[at];
+      if (shown?.kind !== 'number' && shown?.kind !== 'constant') return this.item(field.type, field.name, at > 0);
+      return shown.kind === 'number' && field.type.kind === 'int' && random.chance(at / layout.fields.length)
+        ? clamped(field.type, integerOf(shown) + BigInt(random.between(-3, 6)))
+        : shown;
+    });
+    return { kind: 'array', items };
+  }
+
   private shortText(): Arg {
+    const shared = this.palette?.text('', false);
+    if (shared !== undefined) return this.bytes.fit(STRING, text(shared));
     const made = this.bytes.fresh(STRING, textsIn(this.steps));
     return { kind: 'text', text: made.kind === 'text' ? made.text.slice(0, 16) : '' };
   }

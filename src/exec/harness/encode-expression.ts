@@ -1,9 +1,10 @@
 // What runtime/conditions.c reads. An expression is a u8 node, what that node needs, and then its operands.
 // A claim is two expressions: what is given, and what then holds.
-import { type CType, isText, pointee, sizeOf } from '../../program/api.js';
+import { type CType, isText, pointee } from '../../program/api.js';
 import { BUILTINS, type Claim, type Expression, literal, PRECEDENCE, partsOf } from '../../program/expression.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { integerOf, isInteger } from '../../program/integers.js';
+import { itemSize } from '../../program/rows.js';
 import { RESULT, type Ref } from '../../program/sequence.js';
 import type { ByteWriter } from './writer.js';
 
@@ -71,7 +72,7 @@ export class ExpressionEncoder {
       // The harness counts capacity in bytes.
       this.node('/');
       this.node(kind).u8(index + 1);
-      this.write(literal(sizeOf(pointee(type) ?? type)));
+      this.write(literal(itemSize(this.spec.api, pointee(type) ?? type)));
     }
   }
 

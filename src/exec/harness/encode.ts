@@ -16,12 +16,14 @@ import { type CType, pointee, sizeOf } from '../../program/api.js';
 import { callbackKey } from '../../program/callback.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { integerOf } from '../../program/integers.js';
+import { itemSize, type RowLayout, rowLayout } from '../../program/rows.js';
 import {
   type Arg,
   type Check,
   isBytes,
   keyOf,
   lengthOf,
+  NULL,
   RESULT,
   type Ref,
   type Sequence,
@@ -172,7 +174,7 @@ export class Encoder {
     const buffer = (kind: number, isTerminated: boolean): ByteWriter =>
       out
         .u8(kind)
-        .u32((lengthOf(arg) ?? 0) * sizeOf(element))
+        .u32((lengthOf(arg) ?? 0) * itemSize(spec.api, element))
         .u8(Number(isTerminated))
         .u8(Number(!element.isConst));
     if (isBytes(arg)) {
@@ -185,7 +187,10 @@ export class Encoder {
       for (const item of arg.items) this.argument(spec, callable, item, element, false);
     } else if (arg.kind === 'array') {
       buffer(Kind.text, false);
-      for (const item of arg.items) this.number(spec, item, element, sizeOf(element));
+      const layout = rowLayout(spec.api, element);
+      for (const item of arg.items)
+        if (layout) this.row(spec, item, layout);
+        else this.number(spec, item, element, sizeOf(element));
     } else if (arg.kind === 'cell') {
       out.u8(Kind.cell).u8(shapeOf(element, callable)).u8(sizeOf(element));
       this.argument(spec, callable, arg.initial, element, isCleanup);
@@ -202,6 +207,17 @@ export class Encoder {
       out.u8(Kind.value);
       this.number(spec, arg, type, 8);
     }
+  }
+
+  /** An item that is no row stands for a zeroed struct. */
+  private row(spec: ApiSpec, item: Arg, { fields, bytes }: RowLayout): void {
+    const start = this.out.length;
+    const padTo = (offset: number): ByteWriter => this.out.text('\0'.repeat(start + offset - this.out.length));
+    for (const [index, { type, offset }] of fields.entries()) {
+      padTo(offset);
+      this.number(spec, (item.kind === 'array' && item.items[index]) || NULL, type, sizeOf(type));
+    }
+    padTo(bytes);
   }
 
   private number(spec: ApiSpec, arg: Arg, type: CType, bytes: number): void {

@@ -153,7 +153,8 @@ export class Pinner {
     const [arg, type] = [step.args[position], callable.params[position]?.type];
     const element = type && pointee(type);
     const size = lengthOf(arg) ?? 0;
-    if (!element || pinningOf(callable, position, true, this.neverPin) === 'presence') return undefined;
+    if (!element || element.kind === 'record' || pinningOf(callable, position, true, this.neverPin) === 'presence')
+      return undefined;
     if (arg?.kind === 'array') {
       const values = elementsOf(usual, element, size);
       const isStable = usual.padEnd(disturbed.length, '\0').startsWith(disturbed);
