@@ -101,10 +101,6 @@ export const hasSanitizer = ({ flags }: Variant): boolean => flags.some((flag) =
 /** Handing on an unset value does no harm until it is used, and sound libraries do it. */
 export const CHECK_MEMORY = ['-fsanitize=memory', '-fno-sanitize-memory-param-retval'];
 
-/** Whether the library links nothing but the C library. */
-export const needsOnlyLibc = ({ libraries }: Library): boolean =>
-  libraries.every((name) => ['m', 'pthread', 'dl', 'rt'].includes(name));
-
 /** A branch inside the C++ standard library is not the library's. Call this on a folder before compiling there with FEEDBACK_FLAGS. */
 export function writeCoverageIgnorelist(folder: string, more: readonly string[] = []): Promise<void> {
   const prefixes = [
@@ -163,7 +159,9 @@ function recipe(
   const sanitized = [...SANITIZE, CHECK_CONTAINERS, '-gline-tables-only'];
   if (name === 'sanitized') return { compiler: toolchain.clang, flags: sanitized, own: FEEDBACK_FLAGS };
   if (name === 'unoptimized' || name === 'memory') {
-    const checks = name === 'memory' ? CHECK_MEMORY : ['-fsanitize=address'];
+    // Compilers disagree about a real number that no integer can hold, which extreme arguments make all the time.
+    const checks =
+      name === 'memory' ? CHECK_MEMORY : ['-fsanitize=address,float-cast-overflow', '-fno-sanitize-recover=all'];
     return { compiler: toolchain.clang, flags: [...checks, '-gline-tables-only'], own: EDGE_FLAGS };
   }
   if (name === 'fuzzed')
@@ -241,10 +239,28 @@ export function buildVariant(machine: Machine, library: Library, name: AnyVarian
   );
 }
 
-/** The functions and variables that the library defines for others to use. */
-export async function definedSymbols(machine: Machine, library: Library, { archive }: Variant): Promise<Set<string>> {
-  const command = [join(machine.toolchain.bin, 'llvm-nm'), '--defined-only', '--extern-only', archive];
+async function symbolsIn(
+  machine: Machine,
+  library: Library,
+  file: string,
+  which: string,
+  types: string,
+): Promise<string[]> {
+  const command = [join(machine.toolchain.bin, 'llvm-nm'), which, '--extern-only', file];
   const { stdout } = succeeded(await runConfined(machine.sandbox, { command, read: [library.home] }));
   // `name@@VERSION` is the version of a symbol that a new program gets.
-  return new Set([...stdout.matchAll(/ [TWiDBRVC] (\S+)$/gm)].map(([, name = '']) => name.replace(/@@.*/, '')));
+  return [...stdout.matchAll(new RegExp(` [${types}] (\\S+)$`, 'gm'))].map(([, name = '']) => name.replace(/@@.*/, ''));
 }
+
+/** The functions and variables that the library defines for others to use. */
+export async function definedSymbols(
+  machine: Machine,
+  library: Library,
+  { archive }: Pick<Variant, 'archive'>,
+): Promise<Set<string>> {
+  return new Set(await symbolsIn(machine, library, archive, '--defined-only', 'TWiDBRVC'));
+}
+
+/** What each of the library's units needs from outside itself. */
+export const neededSymbols = (machine: Machine, library: Library, { archive }: Variant): Promise<string[]> =>
+  symbolsIn(machine, library, archive, '--undefined-only', 'U');

@@ -2,15 +2,18 @@
 import { FILL_BYTES } from '../program/fresh-memory.js';
 import type { Language } from '../program/language.js';
 import { tight } from '../program/spell.js';
+import type { Expected } from '../program/test-case.js';
 import type { AssertedValue } from './assertions.js';
 import { type Dialect, WITNESS } from './dialect.js';
 
 export const REFILL_INCLUDES = ['#include <sys/wait.h>', '#ifdef __GLIBC__', '#include <malloc.h>', '#endif'];
 
-function formatted({ actual, type }: AssertedValue, isString: boolean): string {
+function formatted({ actual, type }: AssertedValue, expected: Expected): string {
+  if (expected.kind === 'slice')
+    return `"%d at byte ${expected.at}", ((const unsigned char *)${tight(actual)})[${expected.at}]`;
   if (type.kind === 'float') return `"%.17g", (double)${tight(actual)}`;
   if (type.kind === 'int') return `"%ld", (long)${tight(actual)}`;
-  return isString
+  return expected.kind === 'text'
     ? `"%.200s", ${actual} ? (const char *)${tight(actual)} : "NULL"`
     : `"%s", ${actual} ? "not NULL" : "NULL"`;
 }
@@ -19,7 +22,7 @@ function formatted({ actual, type }: AssertedValue, isString: boolean): string {
 export const refillDialect = (fillsStack: boolean): Dialect => ({
   ...WITNESS,
   beforeCall: fillsStack ? 'test_fill_stack();' : undefined,
-  pins: (value, { kind }) => [`sprintf(test_answer, ${formatted(value, kind === 'text')});`, 'test_tell();'],
+  pins: (value, expected) => [`sprintf(test_answer, ${formatted(value, expected)});`, 'test_tell();'],
 });
 
 /** `body` is the indented lines of the calls, and `passed` what to print if the answers agree. */

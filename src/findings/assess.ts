@@ -40,6 +40,8 @@ export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
   readonly culprit?: Culprit;
   /** Shared by variants of one call that fail on an object made with one number. See `sizingOf`. */
   readonly sizing?: string;
+  /** Shared by the defects that show one fault in different builds. See builds/origins.ts. */
+  readonly origins?: readonly string[];
 }
 
 function shownBy(reproducer: Reproducer): Pick<Assessment, 'reproducer' | 'test'> {

@@ -69,6 +69,9 @@ function withStack(spec: ApiSpec, defect: Defect, failure: Extract<WitnessFailur
   return withSigns(defect, sign('outside-library', 'the fault is not inside the library'));
 }
 
+/** Such a defect is named after the call that gave the result, wherever its witness then crashes. */
+const isAboutResult = ({ builds, test }: Defect): boolean => builds?.length === 2 || test.invariants.length > 0;
+
 export interface Confirming {
   readonly sites: WitnessSites;
   readonly purpose: WitnessPurpose;
@@ -82,14 +85,14 @@ export async function confirm(
   name: string,
 ): Promise<Finding | undefined> {
   const { library } = sites.sanitized;
-  const [cut, seconds] = [cutShort(spec, defect), defect.kind === 'hang' ? HANG_SECONDS : undefined];
+  const [cut, seconds] = [cutShort(spec, defect), defect.kind === 'hang' || defect.mayHang ? HANG_SECONDS : undefined];
   const sourceOf = (described: Defect): string =>
     printWitness(spec, library, cut ?? defect.test, headingFor(described, library.name, purpose), seconds, !!cut);
   const witness = { file: name + witnessExtension(library, sourceOf(defect)), source: sourceOf(defect) };
   const shown = await reproduce(sites, witness, isBadEnding(defect.kind) ? defect.kind : 'wrong value');
   if (!shown) return undefined;
   const { failure, needsSanitizers } = shown;
-  const final = failure.kind === 'crash' ? withStack(spec, defect, failure) : defect;
+  const final = failure.kind === 'crash' && !isAboutResult(defect) ? withStack(spec, defect, failure) : defect;
   return {
     ...final,
     id: idOf(final.family),

@@ -7,6 +7,7 @@ import type { Sequence, Step } from '../program/sequence.js';
 import type { Invariant, SequenceTest } from '../program/test-case.js';
 import { snake, words } from '../program/words.js';
 import type { Violation } from '../search/oracles/violation-log.js';
+import type { WitnessBuilds } from './builds/named.js';
 import type { Weighing } from './weigh.js';
 
 /** A run that ends badly, as opposed to one that gives a wrong result. */
@@ -26,6 +27,10 @@ export interface Defect extends Partial<Weighing> {
   readonly expected: string;
   readonly why: string;
   readonly test: SequenceTest;
+  /** The builds that show it, if the usual ones do not. */
+  readonly builds?: WitnessBuilds;
+  /** Its witness needs an alarm, though it is no hang in the usual builds. */
+  readonly mayHang?: boolean;
 }
 
 /** A sequence as a test that makes no observer calls of its own. `focus` is the id of the step that it is about. */

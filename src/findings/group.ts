@@ -17,8 +17,9 @@ const KINDS: readonly Assessment['kind'][] = ['crash', 'hang', 'contract', 'rela
 /** The fewer calls a relation joins, the more plainly it names the culprit. */
 const breadth = ({ rule }: Assessment): number => rule?.members.length ?? 0;
 
-/** An order that no seed changes, so that a group is always named after the same member. */
+/** An order that no seed changes, so that a group is always named after the same member. The usual builds come first. */
 const byRank = (a: Assessment, b: Assessment): number =>
+  (a.builds?.length ?? 0) - (b.builds?.length ?? 0) ||
   KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
   breadth(a) - breadth(b) ||
   (a.family < b.family ? -1 : a.family > b.family ? 1 : a.key.length - b.key.length);
@@ -130,11 +131,13 @@ function causesOf({
 /** Joins the groups whose witnesses show one cause. A finding leads a doubtful one, and else the order is that of `byRank`. */
 export function mergeByCause(groups: readonly ConfirmedGroup[]): ConfirmedGroup[] {
   const lead = ({ finding }: ConfirmedGroup): number => (finding.doubt ? finding.confidence : 1);
+  const allCauses = ({ finding, defects }: ConfirmedGroup): string[] => [
+    ...causesOf(finding),
+    ...defects.flatMap(({ origins = [] }) => origins),
+  ];
   const merged: ConfirmedGroup[] = [];
   for (const group of groups.toSorted((a, b) => lead(b) - lead(a) || byRank(a.finding, b.finding))) {
-    const at = merged.findIndex(({ finding }) =>
-      causesOf(finding).some((each) => causesOf(group.finding).includes(each)),
-    );
+    const at = merged.findIndex((other) => allCauses(other).some((each) => allCauses(group).includes(each)));
     const { finding, defects } = merged[at] ?? { defects: [] };
     const also = [...(finding?.id === group.finding.id ? [] : [group.finding]), ...group.finding.also];
     if (!finding) merged.push(group);

@@ -1,12 +1,12 @@
 // From the violations that a search logged to findings: shrink, weigh, group, and confirm with a witness.
 import pMap from 'p-map';
 import { filterAll, firstOfEach, groupBy, holdsForAny } from '../program/lists.js';
-import { Batcher } from '../exec/harness/batcher.js';
-import type { Runner } from '../exec/harness/runner.js';
+import { Batcher, type Tracer } from '../exec/harness/batcher.js';
 import type { OracleSet } from '../search/oracles/oracle-set.js';
 import { lighter, type Violation, type ViolationLog } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
 import { assess, type Assessment } from './assess.js';
+import { repeatsOneOf, withOrigins } from './builds/origins.js';
 import { confirm, type Confirming } from './confirm.js';
 import { type Finding, idOf, isBadEnding } from './finding.js';
 import { type ConfirmedGroup, groupByCause, isBrokenIn, mergeByCause } from './group.js';
@@ -28,6 +28,8 @@ export interface TriageRequest extends Confirming {
   readonly violations?: readonly Violation[];
   /** Adds the signs that only the command knows of, or gives undefined for a defect that does not concern it. */
   readonly review?: (defect: Assessment) => Promise<Assessment | undefined> | Assessment | undefined;
+  /** The defects that other builds than the sanitized one show. */
+  readonly elsewhere?: readonly Assessment[];
   readonly listing?: typeof LISTING;
   /** Gets every violation that can be confirmed, also those that are dropped. That takes longer. */
   readonly onJudged?: (judged: readonly Judged[]) => void;
@@ -51,7 +53,7 @@ const MOST_BAD_ENDINGS = 80;
 const MOST_DOUBTED_HANGS = 2;
 const MOST_OVERRUNS = 3;
 
-export function openTriageContext(oracles: OracleSet, runner: Runner, effort: number): TriageContext {
+export function openTriageContext(oracles: OracleSet, runner: Tracer, effort: number): TriageContext {
   const batcher = new Batcher(runner, oracles.intended);
   return { oracles, effort, trace: (sequence) => batcher.trace(sequence) };
 }
@@ -153,9 +155,9 @@ async function confirmGroups(
 
 export async function triage(context: TriageContext, request: TriageRequest): Promise<Triaged> {
   const assessed = await Promise.all(worthAssessing(context, request).map((each) => likeliest(context, request, each)));
-  const defects = withManyOverruns(assessed.flat()).filter(
-    ({ kind, family }) => isBadEnding(kind) || !request.retired.has(idOf(family)),
-  );
+  const everywhere = await withOrigins(context, withManyOverruns(assessed.flat()), request.elsewhere ?? []);
+  const wrong = everywhere.filter(({ kind, family }) => !isBadEnding(kind) && request.retired.has(idOf(family)));
+  const defects = everywhere.filter((each) => !wrong.includes(each) && !repeatsOneOf(each, wrong));
   const [sure, doubted] = [defects.filter(({ doubt }) => !doubt), defects.filter(({ doubt }) => doubt)];
   const known = await knownAmong(
     context,
@@ -165,7 +167,7 @@ export async function triage(context: TriageContext, request: TriageRequest): Pr
   const lists = [sure.filter((each) => !known.includes(each)), known, worthListing(doubted, sure, request.listing)];
   const groups = (await Promise.all(lists.map((list) => groupByCause(context, list)))).flat();
   const isKnown = ({ finding, defects: own }: ConfirmedGroup): boolean =>
-    request.known.has(finding.id) || own.some((each) => known.includes(each));
+    request.known.has(finding.id) || own.some((each) => known.includes(each) || repeatsOneOf(each, known));
   const all = await confirmGroups(context, request, groups);
   // What the user has called wrong must not come back under the id of another way to it.
   const retired = mergeByCause(all)

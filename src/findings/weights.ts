@@ -101,6 +101,10 @@ export const WEIGHTS = {
   'unset-element': -2.5,
   'unset-documented': -2.5,
 
+  // Builds that disagree.
+  'builds-differ': 3.2,
+  'about-build': -4,
+
   // Promises and relations.
   declared: 7,
   property: 3.4,

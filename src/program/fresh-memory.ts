@@ -1,10 +1,12 @@
 // Whether what a call answers depends on memory that was never given a value.
+import { isChar, pointee } from './api.js';
 import type { ApiSpec, Callable } from './api-spec.js';
 import { evaluate } from './evaluate.js';
 import { hasFailed } from './failure.js';
 import { withCleanup } from './lifetimes.js';
 import { describeObserved, isComplete, type Observed, resultOf, type Trace } from './observation.js';
 import { type Fill, keyOf, RESULT, type Ref, refAt, refIn, type Sequence, type Step } from './sequence.js';
+import type { Expected } from './test-case.js';
 
 /** As numbers, floating or not, they are zero, large and negative. */
 export const FILL_BYTES = [0x00, 0x5a, 0xbe] as const;
@@ -18,7 +20,7 @@ export interface Dependence {
   readonly step: Step;
   readonly ref: Ref;
   /** The answer under the first fill. */
-  readonly seen: Observed;
+  readonly seen: Expected;
   /** Under each fill the answer is the fill itself: the library only hands on what it was never given. */
   readonly isCopied: boolean;
 }
@@ -48,9 +50,46 @@ function hasSucceeded({ contract: { success }, operation }: Callable, result: Ob
 }
 
 /**
+ * Whether a call means the byte at `offset` of a buffer as part of its output. It does not after a failure, past a count
+ * that it reports, past the end of a string, or where the buffer may hold structs, which have padding.
+ */
+export function isMeantByte(callable: Callable, step: Step, buffer: Ref, trace: Trace, offset: number): boolean {
+  const [type, content] = [callable.params[buffer.arg ?? -1]?.type, trace.values.get(keyOf(buffer))];
+  const element = type && pointee(type);
+  if (!element || content?.kind !== 'bytes' || hasFailed(callable, resultOf(trace, step.id))) return false;
+  const counts = [RESULT, ...step.args.keys()].flatMap((position) => {
+    const seen = trace.values.get(keyOf(refAt(step.id, position)));
+    const isStatus = position === RESULT && hasSucceeded(callable, seen) && callable.contract.succeeds !== undefined;
+    return seen?.kind === 'int' && !isStatus ? [Number(seen.value)] : [];
+  });
+  const width = element.kind === 'int' || element.kind === 'float' ? element.bytes : 1;
+  if (counts.length > 0) return element.kind !== 'record' && counts.some((count) => offset < count * width);
+  const isPastString = isChar(element) && /^[ -~\s]*\0/.test(content.text.padEnd(offset, '\0').slice(0, offset));
+  return (element.kind === 'int' || element.kind === 'float') && !isPastString;
+}
+
+/** The first byte of a step's output buffers that differs between the fills, if it is one that the call means. */
+function bufferDependence(callable: Callable, step: Step, traces: readonly Trace[]): Dependence | undefined {
+  for (const position of step.args.keys()) {
+    const ref = refAt(step.id, position);
+    const texts = traces
+      .flatMap(({ values }) => values.get(keyOf(ref)) ?? [])
+      .map((each) => (each.kind === 'bytes' ? each.text : ''));
+    if (!traces[0] || new Set(texts).size < 2) continue;
+    const bytesAt = (offset: number): number[] => texts.map((text) => text.charCodeAt(offset) || 0);
+    let at = 0;
+    while (new Set(bytesAt(at)).size === 1) at++;
+    if (!isMeantByte(callable, step, ref, traces[0], at)) continue;
+    const isCopied = bytesAt(at).every((byte, index) => byte === FILL_BYTES[index]);
+    return { step, ref, seen: { kind: 'slice', at, text: texts[0]?.[at] ?? '\0' }, isCopied };
+  }
+  return undefined;
+}
+
+/**
  * The first answer that differs between `traces`, one for each of FILL_BYTES. An answer is the result of a call, or a
- * number that it gives through a pointer. Buffers and fields are none, since nothing tells which of their bytes are
- * meant, and neither is anything after a call that failed.
+ * number or the bytes that it gives through a pointer. Fields are none, since nothing tells which of them are meant, and
+ * neither is anything after a call that failed.
  */
 export function dependenceIn(spec: ApiSpec, steps: readonly Step[], traces: readonly Trace[]): Dependence | undefined {
   if (!traces.every(isComplete)) return undefined;
@@ -73,6 +112,8 @@ export function dependenceIn(spec: ApiSpec, steps: readonly Step[], traces: read
       if (steps.some(({ args }) => args.some((arg) => keyOf(refIn(arg) ?? { step: -1 }) === keyOf(ref))))
         return undefined;
     }
+    const written = callable.operation.kind === 'call' && !step.repeat && bufferDependence(callable, step, traces);
+    if (written) return written;
     if (!callable.contract.observes && results.some((result) => hasFailed(callable, result))) return undefined;
   }
   return undefined;

@@ -13,7 +13,7 @@ import { type Weighing, weigh } from '../weigh.js';
 export type ShrunkDifference = Difference & Weighing & { readonly sequence: Sequence };
 
 /** Whether the steps after the differing one can go. Not for a buffer, which a later call may fill, nor for a leak. */
-const endsAt = (found: Divergence): boolean =>
+export const endsAt = (found: Divergence): boolean =>
   found.kind === 'ending'
     ? found.ending !== 'leak' && found.ending !== 'misuse'
     : typeof found.place !== 'string' && found.expected.kind !== 'slice';

@@ -12,7 +12,12 @@ import type { ShrunkDifference } from './shrink.js';
 /** The builds of the two versions. Each version has a folder of its own. */
 export type VersionSites = Readonly<Record<'base' | 'head', WitnessSites>>;
 
-function testOf({ sequence, divergence, base }: ShrunkDifference): SequenceTest {
+/** Asserts what the first of the two runs gave. */
+export function testOf({
+  sequence,
+  divergence,
+  base,
+}: Pick<ShrunkDifference, 'sequence' | 'divergence' | 'base'>): SequenceTest {
   // A call that throws in the older version would end the program, unless the throw is expected.
   const pinned = allSteps(sequence).flatMap(({ id }): Pinned[] => {
     const expected = resultOf(base, id);

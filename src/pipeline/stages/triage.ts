@@ -48,6 +48,7 @@ export const triageSearch = stage('triage', async (input: TriageInput): Promise<
     isHurried: interrupted,
     onJudged: input.onJudged,
     mines: input.mines,
+    triesOtherBuilds: !interrupted,
   });
   const found = withModelResults(own, ofModel, subject);
   return { found, record: await reviewFindings({ ...subject, out, sites, found, inside, progress }) };

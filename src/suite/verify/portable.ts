@@ -4,12 +4,14 @@ import { printSuite } from '../../emit/suite.js';
 import { buildProgram } from '../../exec/programs/build.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { BuildFailure } from '../../build/systems/system.js';
-import { buildVariant, needsOnlyLibc } from '../../build/variants.js';
+import { buildVariant } from '../../build/variants.js';
 import type { TestSite } from '../../exec/programs/site.js';
 import { narrowSupport } from '../../system/toolchain.js';
 import type { Verified } from './verify.js';
 
 export const PLATFORM_GUARD = 'LONG_MAX > 0x7fffffffL && CHAR_MIN < 0';
+/** The 32-bit builds of other libraries are seldom installed. */
+const PART_OF_LIBC = ['m', 'pthread', 'dl', 'rt'];
 /** If more than this share fails, it is the library that does not work there, perhaps as it was configured for this platform. */
 const MOST_FAILING = 0.3;
 
@@ -17,8 +19,7 @@ const MOST_FAILING = 0.3;
 export async function withPlatformGuards(spec: ApiSpec, usual: TestSite, verified: Verified): Promise<Verified> {
   const { machine, library } = usual;
   const { programs, tests } = verified.suite;
-  // The 32-bit builds of other libraries are seldom installed.
-  const isPossible = library.language === 'c' && needsOnlyLibc(library);
+  const isPossible = library.language === 'c' && library.libraries.every((name) => PART_OF_LIBC.includes(name));
   if (!isPossible || tests.length === 0 || !narrowSupport()?.isInstalled) return verified;
   // Landlock's seccomp filter ends every 32-bit program, which would make each test seem to depend on the platform.
   if (machine.sandbox.name === 'landlock') return verified;

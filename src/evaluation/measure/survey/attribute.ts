@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildProgram } from '../../../exec/programs/build.js';
 import type { TestSite } from '../../../exec/programs/site.js';
+import { buildsOf, siteIn } from '../../../findings/builds/named.js';
 import { isBadEnding } from '../../../findings/finding.js';
 import { isFailure, outcomeOfRun, type WitnessOutcome } from '../../../findings/witness-outcome.js';
 import { siteFor } from '../../../pipeline/stages/build.js';
@@ -68,7 +69,8 @@ export function attributeEach(
       const project = await (building ??= buildLibrary(switched));
       // As in triage, what needs no sanitizer is shown by the optimised build.
       const site = await siteFor(project, witnessed.needsSanitizers ? 'sanitized' : 'optimized', scratch);
-      return attributeIn(site, faults, witnessed);
+      const build = buildsOf(witnessed.source)?.at(-1);
+      return attributeIn((build && (await siteIn(site, build))) ?? site, faults, witnessed);
     };
     const attributions: Attribution[] = [];
     for (const each of violations) {

@@ -1,6 +1,6 @@
 // From a confirmed finding to its entry in findings.json.
 import { join, relative } from 'node:path';
-import { propertyFileIn, witnessExtension } from '../../../build/property-programs.js';
+import { witnessExtension } from '../../../build/property-programs.js';
 import { loadUserContracts } from '../../../contracts/user-file.js';
 import type { DifferenceFinding } from '../../../findings/diff/result.js';
 import type { TriagedDifferences } from '../../../findings/diff/triage.js';
@@ -17,6 +17,8 @@ import { shortlisted } from './shortlist.js';
 
 /** Where the findings of one library are written. */
 export interface Destination extends Pick<Project, 'library' | 'folder' | 'settings' | 'settingsFolder'> {
+  /** Tells by which name a command can call clang. */
+  readonly machine?: Project['machine'];
   readonly out: string;
   readonly verdicts: UserVerdicts;
 }
@@ -52,16 +54,12 @@ export function entryOf(destination: Destination, finding: Finding): Unplaced {
 
 /** A witness's path from the output folder, and the command that shows it from the library's folder. */
 function placeFor(
-  { out, library, folder }: Pick<Destination, 'out' | 'library' | 'folder'>,
+  { out, library, folder, machine }: Pick<Destination, 'out' | 'library' | 'folder' | 'machine'>,
   subfolder: string,
-  { id, needsSanitizers, source }: Pick<Finding, 'id' | 'needsSanitizers' | 'source'>,
+  finding: Pick<Finding, 'id' | 'source' | 'needsSanitizers'>,
 ): Pick<StoredFinding, 'witness' | 'command'> {
-  const witness = join('findings', subfolder, id + witnessExtension(library, source));
-  const callsProperty = propertyFileIn(library, source) !== undefined;
-  return {
-    witness,
-    command: commandFor(library, relative(folder, join(out, witness)), needsSanitizers, callsProperty),
-  };
+  const witness = join('findings', subfolder, finding.id + witnessExtension(library, finding.source));
+  return { witness, command: commandFor(library, relative(folder, join(out, witness)), finding, machine?.toolchain) };
 }
 
 /** `remark` says why it is in that list, or what kept its witness from running. */

@@ -4,6 +4,7 @@ import { filterAll, holdsForAny } from '../../../program/lists.js';
 import { isPropertyKey } from '../../../program/property.js';
 import { propertyTests } from '../../../suite/property-tests.js';
 import { relationTests } from '../../../suite/relation-tests.js';
+import { replayInOtherBuilds } from '../../../findings/builds/replay.js';
 import { makesBadState } from '../../../findings/culprit.js';
 import { type Defect, type Finding, isBadEnding } from '../../../findings/finding.js';
 import { isBrokenIn } from '../../../findings/group.js';
@@ -35,6 +36,8 @@ export interface FindingsAndTestsInput extends Pick<TriageRequest, 'onJudged'> {
   readonly isHurried: boolean;
   /** False leaves out the mined invariants. */
   readonly mines?: boolean;
+  /** Runs the search's sequences in other builds than the sanitized one too. */
+  readonly triesOtherBuilds?: boolean;
   readonly progress: Progress;
 }
 
@@ -66,6 +69,7 @@ export async function deriveFindingsAndTests({
   suite,
   isHurried,
   mines = true,
+  triesOtherBuilds,
   onJudged,
   progress,
 }: FindingsAndTestsInput): Promise<FindingsAndTests> {
@@ -78,6 +82,10 @@ export async function deriveFindingsAndTests({
   const knowledge = await reviewKnown(verdicts, loadFindings(dirname(suite)).privateWitnesses, sites.sanitized, suite);
   const triaging = withRunner(harness, async (runner) => {
     const context = openTriageContext(oracles, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
+    const sequences = drafts.map(({ sequence }) => sequence);
+    const replayed = triesOtherBuilds
+      ? await replayInOtherBuilds({ ...subject, oracles, searched, sites, seed, progress, drafts: sequences })
+      : undefined;
     const { brokenRules, ...lists } = await triage(context, {
       violationLog,
       endings,
@@ -86,12 +94,14 @@ export async function deriveFindingsAndTests({
       retired: retiredIds(verdicts),
       known: knowledge.present,
       onJudged,
+      elsewhere: replayed?.defects,
     });
     const tainted = await filterAll(drafts, ({ sequence }) =>
       holdsForAny(
         brokenRules,
         async (each) =>
           isRepeatedIn(each, sequence) ||
+          (replayed?.suspect.has(sequence) && sequence.steps.some(({ op }) => each.functions.includes(op))) ||
           (await makesBadState(context, each, sequence.steps)) ||
           (isPropertyKey(each.key)
             ? failsProperty(context, each.reproducer.focus, sequence.steps)

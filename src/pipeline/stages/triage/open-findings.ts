@@ -1,6 +1,7 @@
 // A finding stays open until its witness passes or the user gives a verdict, however short the later searches are.
 import { basename } from 'node:path';
 import pMap from 'p-map';
+import { buildsOf } from '../../../findings/builds/named.js';
 import { idOf } from '../../../findings/finding.js';
 import { isReported } from '../../../findings/reported.js';
 import { runWitness, type WitnessSites } from '../../../findings/run-witness.js';
@@ -70,7 +71,8 @@ async function isRuledOut(review: FindingsReview, entry: StoredFinding): Promise
     (entry.kind === 'contract' || entry.kind === 'relation') &&
     !isFreshKey(entry.key ?? '') &&
     !isPropertyKey(entry.key ?? '') &&
-    !isReported(entry);
+    !isReported(entry) &&
+    !buildsOf(entry.source);
   if ((isRule && !keys.includes(entry.key ?? '')) || firstMisuse(oracles.intended, steps)) return true;
   const [trace] = await withRunner(review.harness, (runner) =>
     runner.trace(oracles.intended, [withCleanup(oracles.intended, steps)], { alone: true }),
