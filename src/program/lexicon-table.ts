@@ -291,6 +291,8 @@ export const PROSE_WORDS = {
   key: 'key, name, index, position',
   keyFolding:
     '@clamping, truncate, modulo, =wraps, =masked, =rounded, normalize, normalise, fold, trim, strip, lowercase, uppercase, only the first, only the low, treated as',
+  lastingError:
+    'sticky, latch, earlier error, previous error, same error, first error, error ... ... repeat, repeat ... error, error ... ... remember, error ... persist',
   layout: 'comment, layout, whitespace, white space, indentation, formatting',
   leftOut: 'not include, not count, exclude, without, plus one',
   longest: 'bytes, characters, chars, long, longer, length',
@@ -318,7 +320,7 @@ export const PROSE_WORDS = {
   oneOfEach:
     'replace ... ... value, replace ... ... key, replace any, overwrite ... ... value, overwrite any, already present, already there, already exists, already a member, already in',
   ordering: 'negative, less, before, precede, =ordering, =orders, sign, strcmp, memcmp',
-  otherResults: 'other, another, etc, such as, any error, error code, error of, error from, same as, see',
+  otherResults: 'other, another, etc, such as, any error, error code, error of, error from, same as, see, also return',
   othersKept:
     'other ... ... unchanged, other ... ... unaffected, other ... ... untouched, other ... alone, other ... remain, other ... stay, other ... keep, other ... not, no other, nothing else',
   outOfRange:

@@ -46,11 +46,24 @@ const promise = (topic: string, quote: Quote, given: Expression, holds: Expressi
 const beforehand = (expression: Expression): Expression =>
   rewrite(expression, (part) => (part.kind === 'call' || part.kind === 'builtin' ? old(part) : undefined));
 
+/** Whether the last of several results is described and not named, as in "A, B or an earlier error". */
+function endsOpen({ text }: Quote, { constants }: ApiSpec): boolean {
+  const [, before = '', last = ''] = /(-?\w+),? or ([^,;]*)$/.exec(text) ?? [];
+  const isValue = (word: string): boolean => constants.has(word) || /^-?\d+$/.test(word);
+  return constants.has(before) && !(last.match(/-?\w+/g) ?? []).some(isValue);
+}
+
 /** The result is one of those listed, or a constant that the docs name anywhere near. */
 function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction): Guarantee[] {
   const [first] = cases;
   const listsSuccess = cases.some((each) => isSuccessCase(each) || each.isOtherwise || each.condition.length === 0);
-  const isOpen = descriptions.length > 0 || saying([callable], 'otherResults') || cases.some(({ value }) => !value);
+  const isOpen =
+    descriptions.length > 0 ||
+    saying([callable], 'otherResults') ||
+    // An error that lasts may be one that another function reported first.
+    saying([callable], 'lastingError', 'general') ||
+    cases.some(({ value }) => !value) ||
+    cases.some(({ quote }) => endsOpen(quote, spec));
   if (!first || callable.operation.result.kind !== 'int' || isOpen || !listsSuccess) return [];
   const named = quotesOf(callable, 'general').flatMap(({ text }) => identifiersIn(text));
   const mentioned = callable.contract.resultNames.filter(
