@@ -18,8 +18,8 @@ enum { LONGEST_TEXT = 1024, LONGEST_COMPARED = 1 << 16, NONE = 0xff, NO_SLOT = 0
 enum { UNSET_BYTE = 0xbe, LONGEST_FIELDS = 24 };
 enum { ADDRESS_BITS = 48 };
 enum argument { A_VALUE, A_BYTES, A_REPEAT, A_NOISE, A_SPACE, A_POINTERS, A_CELL, A_CALLBACK, A_REF, A_REST };
-enum use { IF_LIVE, IF_ON_HEAP, EVEN_IF_FREED };
-enum loop_kind { L_WHILE_SAME, L_PLAIN, L_NUMBERS, L_KEYS };
+enum use { IF_LIVE, IF_ON_HEAP, EVEN_IF_FREED, EVEN_IF_NULL };
+enum loop_kind { L_WHILE_SAME, L_PLAIN, L_NUMBERS, L_KEYS, L_BEGIN, L_END };
 
 struct loop {
     unsigned limit; /* 0 for a single call */
@@ -27,6 +27,15 @@ struct loop {
     long long operand; /* the result to go on with, or the position of the argument that counts */
     const uint8_t *conditions;
 };
+
+/* Where a loop of several steps begins. Each round takes back what the one before it allocated and reported. */
+static struct beginning {
+    const uint8_t *code;
+    size_t pointer_count, block_count, report_size;
+    uint8_t index;
+} beginnings[MAX_STEPS];
+static size_t depth;
+static enum loop_kind last_kind;
 
 static struct slot *pointers[SLOTS];
 static size_t pointer_count, arg_count;
@@ -50,6 +59,7 @@ static holdfast_value load(const void *cell, enum shape shape, size_t width) {
 static struct slot *earlier(enum use use) {
     struct slot *source = &holdfast_slots[TAKE_BELOW(uint16_t, SLOTS)];
     if (use == EVEN_IF_FREED && source->is_freed) return source;
+    if (use == EVEN_IF_NULL && source->has_run && !source->value.p) return source;
     bool is_pointer = source->shape == S_POINTER || source->shape == S_TEXT;
     if (!source->usable || (is_pointer && __asan_address_is_poisoned(source->value.p))) runnable = false;
     return source;
@@ -160,6 +170,8 @@ static void observe(struct slot *slot) {
     if (slot->shape == S_TEXT) observe_text(slot);
     else holdfast_fact(F_POINTER, slot - holdfast_slots, &same, sizeof same);
     if (has_checks && slot->shape == S_POINTER && __sanitizer_get_ownership(slot->value.p)) slot->capacity = __sanitizer_get_allocated_size(slot->value.p);
+    /* What a pipe lends is as long as the pipe says. */
+    else if (has_checks && slot->shape == S_POINTER && !holdfast_step->is_call) slot->capacity = LARGEST_BLOCK;
 }
 
 static void note_freed(uint8_t index) {
@@ -220,7 +232,10 @@ static bool goes_on(const struct loop *loop, unsigned round) {
     return !is_abandoned;
 }
 
-static void skip(uint8_t index) { holdfast_report->skipped[index / 8] |= 1 << index % 8; }
+static void skip(uint8_t index) {
+    holdfast_report->skipped[index / 8] |= 1 << index % 8;
+    test_spoil();
+}
 
 /* Whether it made exactly one call. */
 static bool run_step(uint8_t index, bool is_cleanup) {
@@ -232,7 +247,8 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     arg_count = TAKE_BELOW(uint8_t, MAX_ARGS + 1);
     for (size_t at = 0; at < arg_count; at++) holdfast_args[at] = argument(&holdfast_step[1 + at]);
     struct loop loop = {TAKE(uint16_t)};
-    if (loop.limit > 0) loop.kind = TAKE_BELOW(uint8_t, L_KEYS + 1), loop.operand = TAKE(long long);
+    if (loop.limit > 0) loop.kind = TAKE_BELOW(uint8_t, L_END + 1), loop.operand = TAKE(long long);
+    last_kind = loop.kind;
     WELL_FORMED(loop.kind < L_NUMBERS || (unsigned long long)loop.operand < arg_count);
     loop.conditions = holdfast_code;
     runnable = holdfast_conditions_hold(runnable);
@@ -284,10 +300,23 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     return loop.limit == 0;
 }
 
+/* Begins or ends a loop of several steps, if the step at `index` does. Gives the index after which the run goes on. */
+static uint8_t follow_loop(uint8_t index) {
+    if (last_kind == L_BEGIN) beginnings[depth++] = (struct beginning){holdfast_code, pointer_count, holdfast_block_count, holdfast_report->size, index};
+    if (last_kind != L_END || depth == 0) return index;
+    if (!holdfast_step->value.i) return depth--, index;
+    const struct beginning *beginning = &beginnings[depth - 1];
+    holdfast_free_blocks(beginning->block_count);
+    holdfast_code = beginning->code;
+    pointer_count = beginning->pointer_count;
+    holdfast_report->size = beginning->report_size;
+    return beginning->index;
+}
+
 void holdfast_interpret(const uint8_t *code, size_t size) {
     holdfast_begin_sequence(code, size);
     holdfast_forget_comparisons();
-    pointer_count = 0;
+    pointer_count = depth = 0;
     is_abandoned = false;
     errno = 0;
     uint8_t body = TAKE(uint8_t), total = TAKE(uint8_t);
@@ -301,6 +330,7 @@ void holdfast_interpret(const uint8_t *code, size_t size) {
         holdfast_report->at = index;
         holdfast_judge(F_PROMISES, index, run_step(index, index >= body));
         holdfast_judge(F_CHECKS, index, holdfast_step->has_run);
+        index = follow_loop(index);
         if (index + 1 == body && (holdfast_mode & TRACE)) observe_buffers(body);
     }
     holdfast_finish_sequence();

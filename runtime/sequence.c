@@ -10,31 +10,37 @@ const uint8_t *holdfast_code, *holdfast_code_end;
 bool holdfast_has_jumped;
 
 static void *blocks[MAX_BLOCKS];
-static size_t block_count;
+size_t holdfast_block_count;
 
 void holdfast_begin_sequence(const uint8_t *code, size_t size) {
     holdfast_code = code;
     holdfast_code_end = code + size;
     holdfast_has_jumped = false;
-    block_count = 0;
+    holdfast_block_count = 0;
+}
+
+void holdfast_free_blocks(size_t kept) {
+    for (size_t at = kept; at < holdfast_block_count; at++) {
+        if (!__sanitizer_get_ownership(blocks[at])) holdfast_end(MISUSE);
+        free(blocks[at]);
+    }
+    holdfast_block_count = kept;
 }
 
 void holdfast_finish_sequence(void) {
     test_reset();
-    for (size_t at = 0; at < block_count; at++) {
-        if (!__sanitizer_get_ownership(blocks[at])) holdfast_end(MISUSE);
-        free(blocks[at]);
-    }
+    holdfast_free_blocks(0);
 }
 
 void *holdfast_block(size_t size, int fill) {
-    if (block_count == MAX_BLOCKS) holdfast_end(EXCESS);
-    return blocks[block_count++] = memset(malloc(size), fill, size);
+    if (holdfast_block_count == MAX_BLOCKS) holdfast_end(EXCESS);
+    return blocks[holdfast_block_count++] = memset(malloc(size), fill, size);
 }
 
 char *holdfast_keep(const char *text) { return strcpy(holdfast_block(strlen(text) + 1, 0), text); }
 
-void *holdfast_lend(const char *text) {
+void *holdfast_lend(const char *text, size_t size) {
+    if (strlen(text) < size) test_spoil();
     holdfast_in_library = false;
     char *copy = holdfast_keep(text);
     holdfast_in_library = true;
@@ -49,6 +55,6 @@ const char *holdfast_perform(const struct holdfast_thunk *thunk, holdfast_value 
 }
 
 bool holdfast_is_block(const void *pointer) {
-    for (size_t at = 0; at < block_count; at++) if (blocks[at] == pointer) return true;
+    for (size_t at = 0; at < holdfast_block_count; at++) if (blocks[at] == pointer) return true;
     return false;
 }

@@ -40,7 +40,9 @@ extern const uint8_t *holdfast_code, *holdfast_code_end;
 extern bool holdfast_has_jumped;
 
 void holdfast_begin_sequence(const uint8_t *code, size_t size);
-/* Frees the sequence's blocks. It is misuse if the library has freed one. */
+extern size_t holdfast_block_count;
+/* Frees all but the first of the sequence's blocks. It is misuse if the library has freed one. */
+void holdfast_free_blocks(size_t kept);
 void holdfast_finish_sequence(void);
 
 /* A heap block that lasts as long as the sequence. Each buffer has its own, so AddressSanitizer guards both its ends. */

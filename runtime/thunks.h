@@ -30,8 +30,8 @@ extern const size_t holdfast_thunk_count, holdfast_callback_count;
 /* Performs a thunk. Gives NULL, or the name of the type that it threw. */
 const char *holdfast_catch(const struct holdfast_thunk *thunk, holdfast_value *args, holdfast_value *result);
 
-/* What the fixed half gives in return: a copy of a string that lasts as long as the sequence. */
-void *holdfast_lend(const char *text);
+/* What the fixed half gives in return: a copy of a string that lasts as long as the sequence. It ends at a zero. */
+void *holdfast_lend(const char *text, size_t size);
 
 #ifdef __cplusplus
 }

@@ -28,6 +28,7 @@ extern char test_callback_log[1024];
 void test_log_call(void);
 void test_log_number(long number);
 void test_log_text(const void *text, size_t most);
+void test_log_bytes(const void *bytes, size_t size);
 void test_fill_repeating(void *buffer, size_t size, const char *pattern);
 void test_fill_noise(void *buffer, size_t size, unsigned symbols);
 void test_write_file(const char *path, const void *contents, size_t size);
@@ -43,9 +44,33 @@ int test_may_allocate(void);
 extern jmp_buf test_jump;
 extern int test_may_jump;
 void test_leave(void);
+int test_pipe(const void *input, size_t size, size_t first, size_t second, size_t room);
+void test_spoil(void);
+const void *test_piece(int pipe);
+const char *test_piece_text(int pipe);
+int test_piece_byte(int pipe);
+size_t test_piece_size(int pipe);
+void test_took(int pipe, long number);
+void test_left(int pipe, long number);
+void test_wrote(int pipe, const void *bytes, long count);
+void test_wrote_text(int pipe, const void *text);
+void test_gave(int pipe, long number);
+int test_next(int pipe, long status, long least, long most);
+int test_again(int pipe, long status, long least, long most);
+void test_pause(int pipe);
+void test_edit(int pipe, size_t at, size_t removed, const void *inserted, size_t size);
+const void *test_output(int pipe);
+long test_output_size(int pipe);
+long test_input_taken(int pipe);
+long test_events(int pipe);
+int test_has_stopped(int pipe);
+long test_last_status(int pipe);
 void test_reset(void);
 
 #ifndef HOLDFAST_DECLARATIONS_ONLY
+
+/* While a pipe is open, this tells it the bytes that a callback was given or, with NULL, a number. */
+static void (*test_listener)(const void *bytes, long number);
 
 /* Callbacks count their calls, and log their arguments as "(1 text)(2 more)" for as long as there is room. */
 long test_callback_calls;
@@ -53,10 +78,11 @@ char test_callback_log[1024];
 
 void test_log_call(void) {
     test_callback_calls++;
+    if (test_listener) test_listener(NULL, -1);
     if (strlen(test_callback_log) + 3 <= sizeof test_callback_log) strcat(test_callback_log, "()");
 }
 
-void test_log_text(const void *text, size_t most) {
+static void test_log_start(const void *text, size_t most) {
     size_t end = strlen(test_callback_log), at;
     if (text == NULL || end < 2 || end + 40 > sizeof test_callback_log) return;
     if (test_callback_log[--end - 1] != '(') test_callback_log[end++] = ' ';
@@ -64,10 +90,22 @@ void test_log_text(const void *text, size_t most) {
     strcpy(test_callback_log + end, ")");
 }
 
+void test_log_bytes(const void *bytes, size_t size) {
+    if (test_listener && bytes) test_listener(bytes, (long)size);
+    test_log_start(bytes, size);
+}
+
+void test_log_text(const void *text, size_t most) {
+    size_t size = 0;
+    while (text != NULL && size < most && ((const char *)text)[size] != '\0') size++;
+    test_log_bytes(text, size);
+}
+
 void test_log_number(long number) {
     char digits[24];
     sprintf(digits, "%ld", number);
-    test_log_text(digits, sizeof digits);
+    if (test_listener) test_listener(NULL, number);
+    test_log_start(digits, sizeof digits);
 }
 
 void test_fill_repeating(void *buffer, size_t size, const char *pattern) {
@@ -141,6 +179,7 @@ static char test_stream[1 << 17];
 static size_t test_stream_start, test_stream_end;
 
 size_t test_collect(const void *bytes, size_t size) {
+    if (test_listener && bytes) return test_listener(bytes, (long)size), size;
     if (size > sizeof test_stream - test_stream_end) size = sizeof test_stream - test_stream_end;
     if (size > 0) memcpy(test_stream + test_stream_end, bytes, size);
     test_stream_end += size;
@@ -180,7 +219,152 @@ void test_leave(void) {
     exit(2);
 }
 
+/*
+ * A pipe hands a stream its input in pieces, and keeps all that comes out, through callbacks too. It is spoiled if it
+ * loses track, and its output then has the size -1.
+ */
+struct TestPipe {
+    const char *input;
+    size_t size, cuts[2], room, start, end, taken, written, fresh, mark;
+    long took, status;
+    unsigned long events, given;
+    int turn, idle, idle_again, rounds, is_paused, has_stopped, is_spoiled;
+    char *output;
+};
+static struct TestPipe *test_latest;
+static int test_pipe_count;
+static struct TestPipe test_pipes[6];
+static char test_pipe_memory[7][1 << 18];
+
+void test_spoil(void) {
+    if (test_latest) test_latest->is_spoiled = 1;
+}
+
+static void test_hear(const void *bytes, long number) {
+    struct TestPipe *p = test_latest;
+    p->events = p->events * 1000003UL + (unsigned long)number;
+    if (bytes == NULL || number <= 0) return;
+    if ((size_t)number >= sizeof test_pipe_memory[0] - p->written) test_spoil();
+    else p->written += (memcpy(p->output + p->written, bytes, (size_t)number), (size_t)number);
+}
+
+/* Each piece is a copy, so a stream that reads past one does not find the next. */
+static void test_cut(struct TestPipe *p) {
+    size_t size = p->cuts[p->turn++ % 2];
+    p->start = p->end;
+    p->end += size < p->size - p->start ? size : p->size - p->start;
+    if (p->end > p->start) memcpy(test_pipe_memory[6], p->input + p->start, p->end - p->start);
+    test_pipe_memory[6][p->end - p->start] = '\0';
+}
+
+/* The pieces have `first` and `second` bytes in turn. `room` is the size of the stream's output buffers, or 0. */
+int test_pipe(const void *input, size_t size, size_t first, size_t second, size_t room) {
+    int index = test_pipe_count++ % 6;
+    struct TestPipe *p = test_latest = &test_pipes[index];
+    memset(p, 0, sizeof *p);
+    p->input = (const char *)input;
+    p->size = size < sizeof test_pipe_memory[0] ? size : 0;
+    p->cuts[0] = first, p->cuts[1] = second, p->room = room, p->took = -1;
+    p->output = test_pipe_memory[index];
+    test_listener = test_hear;
+    test_cut(p);
+    return index;
+}
+
+size_t test_piece_size(int pipe) { return test_pipes[pipe].end - test_pipes[pipe].taken; }
+
+const void *test_piece(int pipe) { return test_pipe_memory[6] + (test_pipes[pipe].taken - test_pipes[pipe].start); }
+
+const char *test_piece_text(int pipe) {
+    if (strlen((const char *)test_piece(pipe)) != test_piece_size(pipe)) test_spoil();
+    return (const char *)test_piece(pipe);
+}
+
+int test_piece_byte(int pipe) {
+    if (test_piece_size(pipe) == 0) test_spoil();
+    test_pipes[pipe].took = 1;
+    return *(const unsigned char *)test_piece(pipe);
+}
+
+/* Unless one of these says otherwise, a call takes the whole piece. */
+void test_took(int pipe, long number) { test_pipes[pipe].took = number < 0 ? 0 : number; }
+
+void test_left(int pipe, long number) { test_took(pipe, (long)test_piece_size(pipe) - number); }
+
+/* A negative count is an error code. */
+void test_wrote(int pipe, const void *bytes, long count) {
+    struct TestPipe *p = &test_pipes[pipe];
+    unsigned long events = p->events;
+    if (bytes == NULL || count <= 0) return;
+    if (p->room > 0 && (size_t)count > p->room) test_spoil();
+    else test_hear(bytes, count);
+    p->events = events;
+    p->fresh += (size_t)count;
+}
+
+void test_wrote_text(int pipe, const void *text) { test_wrote(pipe, text, text ? (long)strlen((const char *)text) : 0); }
+
+void test_gave(int pipe, long number) { test_pipes[pipe].given = test_pipes[pipe].given * 8191UL + (unsigned long)number; }
+
+/*
+ * Whether to feed the stream again: with the rest of the piece, with nothing if its output was full, or with the next
+ * piece. It has stopped if its status is not from `least` to `most`, or it takes nothing any more.
+ */
+int test_next(int pipe, long status, long least, long most) {
+    struct TestPipe *p = &test_pipes[pipe];
+    size_t took = p->took < 0 ? p->end - p->taken : (size_t)p->took;
+    int is_full = p->fresh > 0 && p->room > 0 && p->fresh + 16 > p->room;
+    if (took > p->end - p->taken || ++p->rounds > 4000) return test_spoil(), 0;
+    p->taken += took;
+    p->idle = took > 0 || p->written > p->mark || p->taken == p->end ? 0 : p->idle + 1;
+    p->mark = p->written, p->fresh = 0, p->took = -1, p->status = status;
+    p->has_stopped = status < least || status > most || p->idle > 1;
+    if (p->has_stopped) return 0;
+    if (p->taken < p->end || is_full) return 1;
+    if (p->end == p->size) return p->is_paused ? (test_spoil(), 0) : 0;
+    test_cut(p);
+    return p->is_paused ? (p->is_paused = 0) : 1;
+}
+
+/* Whether to ask for output again, which is while the status is from `least` to `most`. */
+int test_again(int pipe, long status, long least, long most) {
+    struct TestPipe *p = &test_pipes[pipe];
+    int goes_on = status >= least && status <= most;
+    if (goes_on) p->events = (p->events * 1000003UL + p->given) * 8191UL + p->fresh * 257UL + (unsigned long)status;
+    p->idle_again = goes_on && p->fresh == 0 ? p->idle_again + 1 : 0;
+    p->fresh = p->given = 0, p->status = status;
+    return p->idle_again > 200 || ++p->rounds > 4000 ? (test_spoil(), 0) : goes_on;
+}
+
+/* Makes test_next leave its loop once, between the first piece and the second. */
+void test_pause(int pipe) { test_pipes[pipe].is_paused = 1; }
+
+/* Damages the output. A position past its end wraps around. */
+void test_edit(int pipe, size_t at, size_t removed, const void *inserted, size_t size) {
+    struct TestPipe *p = &test_pipes[pipe];
+    at %= p->written + 1;
+    if (removed > p->written - at) removed = p->written - at;
+    if (size >= sizeof test_pipe_memory[0] - p->written) return;
+    memmove(p->output + at + size, p->output + at + removed, p->written - at - removed);
+    memcpy(p->output + at, inserted, size);
+    p->written += size - removed;
+}
+
+const void *test_output(int pipe) { return test_pipes[pipe].output; }
+
+long test_output_size(int pipe) { return test_pipes[pipe].is_spoiled ? -1 : (long)test_pipes[pipe].written; }
+
+long test_input_taken(int pipe) { return (long)test_pipes[pipe].taken; }
+
+/* A hash of the numbers that came out, and of how the bytes were divided into calls and messages. */
+long test_events(int pipe) { return (long)(test_pipes[pipe].events % 2147483647UL); }
+
+int test_has_stopped(int pipe) { return test_pipes[pipe].has_stopped; }
+
+long test_last_status(int pipe) { return test_pipes[pipe].status; }
+
 void test_reset(void) {
+    test_listener = NULL, test_latest = NULL, test_pipe_count = 0;
     test_close_files();
     test_callback_calls = test_allocations_left = test_may_jump = 0;
     test_stream_start = test_stream_end = 0;

@@ -4,6 +4,7 @@ import type { Contract, Role, Yield } from '../program/contract.js';
 import { type Callable, ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
 import { deleterName, factsOf, type Operation, operationsOf } from '../program/operation.js';
+import { isPipeOperation, pipeRoles } from '../program/pipes.js';
 import { RESULT } from '../program/sequence.js';
 import { roleClaim, subjectAt, withYield } from './claims.js';
 import { destructorCandidates, withFamilies } from './destructors.js';
@@ -64,7 +65,9 @@ function guessYields({ types }: GuessInputs, operation: Operation, roles: readon
 
 function guessContract(inputs: GuessInputs, operation: Operation, whyExcluded: string | undefined): Contract {
   // A property's name is a sentence about the library, and says nothing of what it does to its own arguments.
-  const guesses = guessRoles(inputs, operation.kind === 'property' ? { ...operation, name: 'property' } : operation);
+  const guesses = isPipeOperation(operation.name)
+    ? pipeRoles(operation).map((role): RoleGuesses[number] => [role, { source: 'type' }])
+    : guessRoles(inputs, operation.kind === 'property' ? { ...operation, name: 'property' } : operation);
   const roles = guesses.map((guess): Role => guess?.[0] ?? { kind: 'context' });
   const { params } = operation;
   const evidence = guesses.flatMap((guess, index) =>
@@ -84,7 +87,8 @@ function guessContract(inputs: GuessInputs, operation: Operation, whyExcluded: s
       operation.form === 'method' &&
       operation.params.length === 1 &&
       (isNumber(operation.result) || isText(operation.result)) && { observes: true }),
-    yields: operation.kind === 'property' ? [] : guessYields(inputs, operation, roles),
+    yields:
+      operation.kind === 'property' || isPipeOperation(operation.name) ? [] : guessYields(inputs, operation, roles),
     resultNames: guessResultNames(inputs.api, operation),
     unusable: whyUnusable(inputs, operation, guesses) ?? whyExcluded,
   };

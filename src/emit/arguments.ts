@@ -178,7 +178,7 @@ export class ArgumentPrinter {
       }
       const initial = this.value(arg.initial, element, index);
       const name = this.define(index, element);
-      if ('ref' in arg.initial) body.assign(element, name, initial);
+      if ('ref' in arg.initial || body.isInLoop) body.assign(element, name, initial);
       else body.declare(declare(element, name), initial);
       return `&${name}`;
     }

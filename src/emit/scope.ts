@@ -44,8 +44,24 @@ export class Names {
 export class FunctionBody {
   private readonly declarations: string[] = [];
   private readonly statements: TestStatement[] = [];
+  /** Where each open loop starts among the statements. */
+  private readonly loops: number[] = [];
 
   constructor(private readonly declarationsFirst: boolean) {}
+
+  get isInLoop(): boolean {
+    return this.loops.length > 0;
+  }
+
+  beginLoop(): void {
+    this.loops.push(this.statements.push('for (;;) {'));
+  }
+
+  endLoop(goesOn: string): void {
+    this.add(`if (!${goesOn}) break;`);
+    const inner = this.statements.splice(this.loops.pop() ?? 0);
+    this.statements.push(...inner.map((each) => (typeof each === 'string' ? each && `    ${each}` : each)), '}');
+  }
 
   add(statement: TestStatement): void {
     this.statements.push(...(typeof statement === 'string' ? statement.split('\n') : [statement]));

@@ -10,6 +10,7 @@ import { KEY_FORMAT } from '../program/loops.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
 import { namedOnly } from '../program/lexicon.js';
 import type { Operation } from '../program/operation.js';
+import { endsLoop, isPipeOperation, PIPE, showsPiece } from '../program/pipes.js';
 import { lowered, spellOperation, tight } from '../program/spell.js';
 import { allSteps, keyOf, RESULT, type Ref, refAt, refIn, type Step } from '../program/sequence.js';
 import { type Expected, isPinned, type SequenceTest } from '../program/test-case.js';
@@ -147,8 +148,11 @@ class BodyPrinter implements BodyContext {
     const isUsed =
       type.kind === 'pointer' &&
       !type.cpp &&
+      !isPipeOperation(step.op) &&
       (this.claims.follows(ref) ||
-        this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).length > 0);
+        this.users(ref, expected?.kind === 'text' ? this.test.sequence.steps : undefined).some(
+          (user) => !isPipeOperation(user.step.op),
+        ));
     if (isUsed && expected?.kind !== 'pointer' && !(expected && this.dialect.leavesEarly))
       this.require(step, ref, actual);
     const invariant = this.test.invariants[index];
@@ -185,22 +189,24 @@ class BodyPrinter implements BodyContext {
     const wish =
       operation.kind === 'read'
         ? operation.field.name
-        : step.op === OPEN_FILE
-          ? 'descriptor'
-          : isText(result)
-            ? 'text'
-            : result.kind === 'int' || result.kind === 'float'
-              ? numberName(this.spec.get(step.op))
-              : result.spelling.includes('std::')
-                ? this.nameFor(
-                    { step: step.id },
-                    operation.kind === 'call'
-                      ? (words(ownName(step.op)).findLast((word) => word.length > 2) ?? noun)
-                      : noun,
-                  )
-                : this.spec.api.cpp
-                  ? noun
-                  : this.nameFor({ step: step.id }, noun);
+        : isPipeOperation(step.op)
+          ? step.op.slice('test_'.length)
+          : step.op === OPEN_FILE
+            ? 'descriptor'
+            : isText(result)
+              ? 'text'
+              : result.kind === 'int' || result.kind === 'float'
+                ? numberName(this.spec.get(step.op))
+                : result.spelling.includes('std::')
+                  ? this.nameFor(
+                      { step: step.id },
+                      operation.kind === 'call'
+                        ? (words(ownName(step.op)).findLast((word) => word.length > 2) ?? noun)
+                        : noun,
+                    )
+                  : this.spec.api.cpp
+                    ? noun
+                    : this.nameFor({ step: step.id }, noun);
     const name = this.names.take(this.claims.roleOf({ step: step.id }) ?? wish);
     this.variables.set(keyOf({ step: step.id }), { name, type: result });
     return name;
@@ -288,11 +294,18 @@ class BodyPrinter implements BodyContext {
       return this.claims.after(step);
     }
     if (this.isLeftToScope(step)) return;
+    if (step.op === PIPE.loop) return this.body.beginLoop();
     if (operation.result.cpp?.definition) this.callback({ name: '', type: operation.result });
     const args = new ArgumentPrinter(this, step).print();
     if (this.dialect.beforeCall && operation.kind === 'call') this.body.add(this.dialect.beforeCall);
     if (step.repeat && step.repeat.while === undefined) return this.loop(step, args, step.repeat);
     const call = spellOperation(operation, args);
+    if (showsPiece(step.op))
+      return void this.variables.set(keyOf({ step: step.id }), { name: call, type: operation.result });
+    if (endsLoop(step.op)) {
+      this.body.endLoop(call);
+      return this.claims.after(step);
+    }
     this.claims.before(step);
     const [expected, index] = this.expectedOf({ step: step.id });
     if (expected?.kind === 'thrown') {

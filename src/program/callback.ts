@@ -99,7 +99,7 @@ function logged(language: Language, params: readonly CType[], names: readonly st
     if (type.kind === 'int')
       return isSize(type, before) ? [] : [`test_log_number(${cast(language, 'long', names[index] ?? '')});`];
     if (isSize(after, type))
-      return [`test_log_text(${names[index]}, ${cast(language, 'size_t', names[index + 1] ?? '')});`];
+      return [`test_log_bytes(${names[index]}, ${cast(language, 'size_t', names[index + 1] ?? '')});`];
     return isText(type) && pointee(type)?.isConst ? [`test_log_text(${names[index]}, 32);`] : [];
   });
 }

@@ -3,6 +3,7 @@ import { type Api, type ApiFunction, type CType, pointee } from './api.js';
 import { CHAR, INT, pointerTo, SIZE, VOID } from './c-types.js';
 import { scriptsFor } from './callback.js';
 import { named } from './lexicon-names.js';
+import { pipeHelpers } from './pipes.js';
 import type { Script, Step } from './sequence.js';
 
 export const FREE = 'free';
@@ -66,6 +67,7 @@ export function helpersOf(api: Api): Helper[] {
     ...(takesDescriptor ? [helper(OPEN_FILE, INT, { path })] : []),
     ...(scripts.has('feed') ? [helper(SUPPLY, VOID, bytes)] : []),
     ...(scripts.has('allocate') ? [helper(FAIL_ALLOCATION, VOID, { nth: INT })] : []),
+    ...pipeHelpers(api),
     ...(api.cpp?.helpers ?? []).map(
       ({ name, params: own, result, pattern, form }): Helper => ({
         kind: 'helper',

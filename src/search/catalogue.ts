@@ -1,6 +1,7 @@
 // Indexes the operations that can be generated, by the types of object that they make and take.
 import type { Contract, ObjectRole } from '../program/contract.js';
 import type { Callable, ApiSpec } from '../program/api-spec.js';
+import { isPipeOperation } from '../program/pipes.js';
 
 export const objectRoles = ({ contract }: Callable): ObjectRole[] =>
   contract.roles.filter((role) => role.kind === 'object');
@@ -27,7 +28,9 @@ export class Catalogue {
   private readonly lists = new Map<string, readonly Callable[]>();
 
   constructor(readonly spec: ApiSpec) {
-    const allowed = spec.callables.filter(({ contract }) => contract.unusable === undefined);
+    const allowed = spec.callables.filter(
+      ({ name, contract }) => contract.unusable === undefined && !isPipeOperation(name),
+    );
     for (let depth = 0, grew = true; grew; depth++) {
       const made = allowed
         .filter((callable) => this.depthOf(callable) <= depth)

@@ -3,6 +3,7 @@ import type { Runner } from '../exec/harness/runner.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { gramsOf } from '../program/energy.js';
 import { isFit, type Outcome, settle } from '../program/observation.js';
+import { usesPipes } from '../program/pipes.js';
 import { Random, runningTotals } from '../program/random.js';
 import { type Arg, allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
@@ -147,7 +148,7 @@ class FuzzLoop {
     const { sequence: proposed } = tested;
     this.relations?.record(this.checker, tested, outcome);
     const isWanted = outcome.novel && outcome.ending === 'clean' && proposed.steps.length <= MAX_BODY;
-    if (!isWanted || !proposed.steps.every(({ args }) => args.every(readsWell))) return [];
+    if (!isWanted || usesPipes(proposed.steps) || !proposed.steps.every(({ args }) => args.every(readsWell))) return [];
     const sequence = renumber(settle(proposed, outcome));
     return firstMisuse(this.spec, sequence.steps) ? [] : [{ proposed, sequence }];
   }

@@ -14,6 +14,7 @@
 import { hasAftermath, mustSurvive, unfinishedConditions } from '../../program/aftermath.js';
 import { type CType, pointee, sizeOf } from '../../program/api.js';
 import { callbackKey } from '../../program/callback.js';
+import { endsLoop, PIPE } from '../../program/pipes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { integerOf } from '../../program/integers.js';
 import { itemSize, type RowLayout, rowLayout } from '../../program/rows.js';
@@ -35,10 +36,10 @@ import { upcastKey } from './thunks.js';
 import { ByteWriter } from './writer.js';
 
 const Kind = { value: 0, text: 1, repeat: 2, noise: 3, space: 4, pointers: 5, cell: 6, callback: 7, ref: 8, rest: 9 };
-const Loop = { whileSame: 0, plain: 1, numbers: 2, keys: 3 };
+const Loop = { whileSame: 0, plain: 1, numbers: 2, keys: 3, begin: 4, end: 5 };
 const Filled = { heap: 1, stack: 2, both: 3, fields: 4 };
 /** When a step that names an earlier value is run. */
-const Use = { ifLive: 0, ifOnHeap: 1, evenIfFreed: 2 };
+const Use = { ifLive: 0, ifOnHeap: 1, evenIfFreed: 2, evenIfNull: 3 };
 const NONE = 0xff;
 const NO_SLOT = 0xffff;
 const NO_STEPS: readonly Step[] = [];
@@ -123,7 +124,9 @@ export class Encoder {
     );
     const tail = this.tails.get(callable.contract) ?? this.tailOf(spec, callable);
     this.tails.set(callable.contract, tail);
-    this.out.u16(repeat?.limit ?? 0);
+    const bracket = op === PIPE.loop ? Loop.begin : endsLoop(op) ? Loop.end : undefined;
+    if (bracket === undefined) this.out.u16(repeat?.limit ?? 0);
+    else this.out.u16(1).u8(bracket).integer(0);
     if (repeat?.counts !== undefined)
       this.out.u8(args[repeat.counts]?.kind === 'text' ? Loop.keys : Loop.numbers).integer(repeat.counts);
     else if (repeat) this.out.u8(repeat.while === undefined ? Loop.plain : Loop.whileSame).integer(repeat.while ?? 0);
@@ -199,7 +202,7 @@ export class Encoder {
     else if (arg.kind === 'ref')
       out
         .u8(Kind.ref)
-        .u8(this.useOf(spec, arg.ref, isCleanup))
+        .u8(callable.name.startsWith(PIPE.wrote) ? Use.evenIfNull : this.useOf(spec, arg.ref, isCleanup))
         .u16(this.slot(arg.ref))
         .u16(element.kind === 'record' && spec.api.cpp ? this.upcast(spec, arg.ref, element.name) : NO_SLOT);
     else if (arg.kind === 'rest') out.u8(Kind.rest).u32(arg.total).u16(this.slot(arg.ref));

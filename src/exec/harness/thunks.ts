@@ -3,7 +3,7 @@ import type { Api, CType, Property } from '../../program/api.js';
 import { FEATURE_MACROS, includeLines } from '../../program/c-text.js';
 import { alternativesFor, callbackKey, defineCallback, functionOf, scriptsFor } from '../../program/callback.js';
 import { contentId } from '../../program/content-id.js';
-import { lowered, spellOperation } from '../../program/spell.js';
+import { spellOperation } from '../../program/spell.js';
 import { type Operation, operationsOf } from '../../program/operation.js';
 
 /** One line of the generated source, so that a compiler's error names the thunk or callback to leave out. */
@@ -44,7 +44,7 @@ export function statement(operation: Operation): string {
   if (passing === 'value')
     return `holdfast_result->p = (void *)new ${operation.form === 'constructor' ? expression : `${operation.result.cpp?.spelling}(${expression})`};`;
   if (passing === 'string' || passing === 'view')
-    return `holdfast_result->p = holdfast_lend(${lowered(operation.result, expression)});`;
+    return `auto holdfast_text = ${passing === 'view' ? `test_string(${expression})` : expression}; holdfast_result->p = holdfast_lend(holdfast_text.c_str(), holdfast_text.size());`;
   if (passing === 'reference') return `holdfast_result->p = (void *)std::addressof(${expression});`;
   if (kind === 'pointer') return `holdfast_result->p = (void *)(${expression});`;
   return kind === 'int' || kind === 'float'

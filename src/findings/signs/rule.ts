@@ -7,6 +7,7 @@ import type { Guarantee } from '../../program/contract.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { holdsForAny } from '../../program/lists.js';
 import { isFit } from '../../program/observation.js';
+import { usesPipes } from '../../program/pipes.js';
 import { isBytes, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
 import type { Rule, Support } from '../../relations/relation.js';
 import type { ApiTraits } from '../../relations/traits.js';
@@ -58,6 +59,8 @@ const tallySigns = (tally: OracleTally): Signs => [
 
 /** A callback that always gives the same, and writes nothing, may be why a result is wrong. */
 export function stubSign(steps: readonly Step[]): Sign | undefined {
+  // A pipe listens to its callbacks, and they answer alike in the runs that are compared.
+  if (usesPipes(steps)) return undefined;
   const stub = steps.find(({ args }) =>
     args.some((arg) => arg.kind === 'callback' && ['zero', 'one'].includes(arg.script)),
   );
