@@ -47,7 +47,7 @@ function numeralOf(written: string): Numeral {
 }
 
 function toldIn(token: string, constants: ReadonlyMap<string, readonly [string, number]>): ToldValue | undefined {
-  const quoted = /^"/.test(token)
+  const quoted = token.startsWith('"')
     ? stringsIn(asBytes(token))[0]
     : /^[“'`]/.test(token)
       ? asBytes(token.slice(1, -1))
