@@ -46,7 +46,7 @@ export function witness(options: WitnessCommandOptions): Promise<WitnessSummary>
     const { config, side, client } = await resolveOptions(options, job);
     const excluded = side && side.folder !== config.folder ? [side.folder] : [];
     const project = await build({ ...job, config, excluded, queue });
-    const subject = await analyze({ ...job, project });
+    const subject = await analyze({ ...job, project, withProperties: side === undefined });
     const read = await readReport({ ...job, subject, report, at });
     const fixed = side && (await openSide(side, { ...job, flags, excluded, queue }));
     const input = { ...job, ...read, subject, onSearch };

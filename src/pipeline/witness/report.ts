@@ -11,6 +11,8 @@ import type { Progress } from '../../system/progress.js';
 import { mapCode } from '../diff/compare.js';
 import type { Subject } from '../stages/analyze.js';
 import { stage } from '../stage.js';
+import { isPropertyKey } from '../../program/property.js';
+import { identifiersIn } from '../../program/words.js';
 
 /** A report, as read against one library. */
 export interface ReadReport {
@@ -62,6 +64,9 @@ function relevance({ functions: wanted }: Lead, finding: Finding): number {
   const about = [finding, ...finding.also].flatMap(({ functions }) => functions);
   // A difference shows in whichever call observes the object afterwards, so the witness's other calls count too.
   const called = finding.kind === 'difference' ? (finding.steps ?? []).map(({ op }) => ownName(op)) : [];
+  // A property is about the functions that its failed assertion names.
+  if (isPropertyKey(finding.key))
+    about.push(...wanted.filter((name) => identifiersIn(finding.reason).includes(ownName(name))));
   const worth = (name: string): number => (about.includes(name) ? 2 : Number(called.includes(ownName(name))));
   return wanted.reduce((sum, name, index) => sum + worth(name) / (1 + index / 4), 0);
 }
