@@ -34,9 +34,6 @@ interface Route {
   readonly withPrograms?: boolean;
 }
 
-/** A file with no code, in the place of a file of properties that the project's build names. */
-const STAND_IN = 'typedef int holdfast_stand_in;\n';
-
 export function libraryFolder(path: string): string {
   if (!existsSync(path))
     throw new UsageError(`There is no folder ${path}`, "Give the path of the library's source folder.");
@@ -51,14 +48,13 @@ async function attempt(
   tree: Tree,
   home: string,
   settings: Settings,
-  standIns: readonly string[],
+  properties: readonly string[],
 ): Promise<Library> {
   const root = join(home, 'source');
   const build = join(home, 'build');
   await rm(home, { recursive: true, force: true });
   await mkdir(build, { recursive: true });
   await copyTree(tree, root);
-  await writeFiles(root, Object.fromEntries(standIns.map((file) => [file, STAND_IN])));
   // The project's build may add the suite, which is no part of the copy.
   if (system === cmake)
     await writeFiles(root, Object.fromEntries(tree.outputs.map((out) => [join(out, 'suite/CMakeLists.txt'), ''])));
@@ -70,7 +66,7 @@ async function attempt(
     build,
     clang,
     origin: tree.root,
-    files: tree.files,
+    files: tree.files.filter((file) => !properties.includes(file)),
     options: settings.build.options,
     target: settings.build.target,
     withPrograms,
@@ -83,7 +79,7 @@ async function attempt(
   const described = await system.describe(workspace);
   const targets = described.targets.map((target) => ({
     ...target,
-    units: target.units.filter(({ file }) => !standIns.includes(relative(root, file))),
+    units: target.units.filter(({ file }) => !properties.includes(relative(root, file))),
   }));
   const library = {
     ...(await conclude({ ...described, targets }, workspace, settings)),
@@ -148,9 +144,9 @@ export async function discover(
 ): Promise<Library> {
   const whole = listTree(folder, [...excluded, cacheFolder()]);
   const properties = propertyFilesIn(whole, settings);
-  const isBuilt = (path: string): boolean => !properties.includes(path);
-  const tree = { ...whole, files: whole.files.filter(isBuilt), links: whole.links.filter(isBuilt) };
-  const standIns = namedByBuild(tree, properties);
+  const named = namedByBuild(whole, properties);
+  const isCopied = (path: string): boolean => !properties.includes(path) || named.includes(path);
+  const tree = { ...whole, files: whole.files.filter(isCopied), links: whole.links.filter(isCopied) };
   const [stray, ...others] = strayLinks(tree);
   if (stray !== undefined)
     note?.(
@@ -170,14 +166,14 @@ export async function discover(
       withPrograms,
       machine.toolchain,
       release().fingerprints.project,
-      ...standIns,
+      ...named,
     ]),
   );
   const library = await cached(home, async (): Promise<Library> => {
     const failures: string[] = [];
     for (const route of toTry) {
       try {
-        return { ...(await attempt(route, machine, tree, home, settings, standIns)), failures };
+        return { ...(await attempt(route, machine, tree, home, settings, named)), failures };
       } catch (error) {
         // The setting may be meant for a build system that has failed already, so that failure is the one to report.
         if (error instanceof UsageError && failures.length > 0) break;

@@ -52,7 +52,7 @@ export function checkPropertyFiles(tree: Tree, settings: Settings): void {
     );
 }
 
-/** Those of the files that the project's build names. It gets a file with no code in the place of each. */
+/** Those of the files that the project's build names. It may need them, so they are in its copy, but are no units. */
 export function namedByBuild({ root, files }: Tree, properties: readonly string[]): string[] {
   if (properties.length === 0) return [];
   const texts = files.filter((file) => BUILD_FILE.test(file)).map((file) => readBytes(join(root, file)));

@@ -8,7 +8,7 @@ import { ByteMaker } from '../bytes.js';
 import { type Catalogue, catalogueOf } from '../catalogue.js';
 import { isRegularSource, libertiesIn } from './irregular.js';
 
-const NO_HINTS = {
+export const NO_HINTS = {
   texts: [],
   files: [],
   tokens: [],

@@ -28,6 +28,7 @@ const LONGEST = 48;
 const HISTORIES = [1, 2, 3, 4, 6, 8, 12, 20, 32] as const;
 /** A loop brings its object to about one of these sizes, at which containers tend to be full. */
 const SIZES = [8, 16, 16, 32, 32, 64, 64, 100, 128, 256, 1024] as const;
+/** The single calls with which a history passes such a size. */
 const CROSSING = 4;
 /** Steps that are kept free for the last call of the property, and for what makes its arguments. */
 const RESERVED = 5;

@@ -3,7 +3,9 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { edit, folderWith, holdfast } from '../../support/projects.js';
+import { openProject } from '../../../src/pipeline/stages/build.js';
+import { readApi } from '../../../src/source/api/read.js';
+import { edit, folderWith, holdfast, progress } from '../../support/projects.js';
 
 const QUEUE = {
   // Its build takes every C file at the root, and switches assertions off.
@@ -169,4 +171,25 @@ test.each([
   const cwd = folderWith({ 'line.h': QUEUE['line.h'], 'line.c': QUEUE['line.c'], [name]: text });
   const { exitCode, stderr } = await holdfast(['run', '--runs', '100'], { cwd });
   expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test('properties in C++ take the instances of templates and the containers that they name', async () => {
+  const folder = folderWith({
+    'box.hpp': 'namespace geo { template <class T> class Box { T held{}; public: T get() const { return held; } }; }\n',
+    'holdfast.properties.cpp': `#include <cassert>
+#include <vector>
+#include "box.hpp"
+namespace { void property_hidden() {} }
+void property_boxed(const geo::Box<short> &box, std::vector<short> items) { assert(box.get() == 0 || items.empty()); }
+template <class T> void property_any(T) {}
+`,
+  });
+  const { machine, library } = await openProject({ folder, progress });
+  const { properties, functions, cpp } = await readApi(machine, library, true);
+  expect(properties.map(({ name, reason }) => [name, reason])).toEqual([
+    ['property_boxed', undefined],
+    ['property_any', 'it is a template'],
+  ]);
+  expect(functions.map(({ name }) => name)).toEqual(['geo::Box<short>::get']);
+  expect(cpp.helpers.map(({ name }) => name)).toContain('std::vector<short>::push_back');
 });

@@ -9,7 +9,7 @@ import { makesBadState } from '../../../findings/culprit.js';
 import { type Defect, type Finding, isBadEnding } from '../../../findings/finding.js';
 import { isBrokenIn } from '../../../findings/group.js';
 import { type KnownFindings, reviewKnown } from '../../../findings/known.js';
-import { failsProperty } from '../../../findings/properties.js';
+import { pinsFailure } from '../../../findings/property-taint.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../../findings/triage.js';
 import { retiredIds } from '../../../findings/verdicts.js';
@@ -104,7 +104,7 @@ export async function deriveFindingsAndTests({
           (replayed?.suspect.has(sequence) && sequence.steps.some(({ op }) => each.functions.includes(op))) ||
           (await makesBadState(context, each, sequence.steps)) ||
           (isPropertyKey(each.key)
-            ? failsProperty(context, each.reproducer.focus, sequence.steps)
+            ? pinsFailure(context, each.reproducer, sequence.steps)
             : isBrokenIn(context, each, sequence.steps)),
       ),
     );
