@@ -7,11 +7,10 @@ import type { Step } from '../program/sequence.js';
 import type { OracleTally, Violation } from '../search/oracles/violation-log.js';
 import { libertiesAgainst } from '../search/properties/check.js';
 import { isFairToProperties } from '../search/properties/proposals.js';
-import type { Assessment } from './assess.js';
-import { sequenceTest } from './finding.js';
+import { type Defect, sequenceTest } from './finding.js';
 import { type Reproducer, shrunk, type TriageContext } from './reduce.js';
 import { howOften } from './signs/rule.js';
-import { sign, weigh } from './weigh.js';
+import { sign, type Weighing, weigh } from './weigh.js';
 
 /** The steps up to the first call of a property that fails, and the `assert` that does. */
 export async function failureIn(
@@ -31,7 +30,7 @@ export async function propertyDefect(
   context: TriageContext,
   violation: Violation,
   tally: OracleTally,
-): Promise<Assessment | undefined> {
+): Promise<(Defect & Weighing & { topic: string; reproducer: Reproducer }) | undefined> {
   const { intended } = context.oracles;
   const reproducer = await shrunk(context, violation, async (proposed): Promise<Reproducer | undefined> => {
     const { steps = [] } = (await failureIn(context, proposed)) ?? {};

@@ -74,7 +74,10 @@ export function checkProperties(
         : checker.checkEnding(sequence, outcome);
     }
     if (call) tally.held++;
-    if (isThrown) return void violationLog.tally(thrownKey(op)).held++;
+    if (isThrown) {
+      violationLog.tally(thrownKey(op)).held++;
+      return;
+    }
     countEnding(endings, op, 'clean');
   }
 }

@@ -7,6 +7,7 @@ import { isFit } from '../../program/observation.js';
 import { propertyIn } from '../../program/property.js';
 import { allSteps, MAX_STEPS, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
+import type { RuleChoices } from '../../relations/rules.js';
 import { Backlog } from '../backlog.js';
 import { BudgetMeter, type SearchBudget } from '../budget.js';
 import { catalogueOf } from '../catalogue.js';
@@ -14,13 +15,25 @@ import { candidateFrom } from '../corpus.js';
 import { risksOf } from '../endings.js';
 import { OracleSet } from '../oracles/oracle-set.js';
 import { OutcomeChecker } from '../oracles/outcome-checker.js';
-import type { SearchPlan } from '../search.js';
+import type { SearchResult } from '../result.js';
 import { SharedDeadline } from '../shared/deadline.js';
 import { revalidated } from '../shared/revalidate.js';
 import type { SliceExecutor, SliceResult } from '../slice.js';
-import { SearchState } from '../state.js';
+import { SearchState, type SearchTuning } from '../state.js';
 import { checkProperties } from './check.js';
 import { usableProperties } from './proposals.js';
+
+/** The part of a search's plan that counts here. Its budget is the properties' own. */
+interface PropertyPlan extends SearchTuning {
+  readonly budget: SearchBudget;
+  readonly choices: RuleChoices;
+  readonly seeds?: readonly (readonly Step[])[];
+  readonly signal?: AbortSignal;
+  /** Present if the slices run on a queue. */
+  readonly share?: unknown;
+  readonly isDone?: (state: SearchResult) => boolean;
+  readonly onProgress?: (state: SearchResult) => void;
+}
 
 /** The properties' share of the budget grows with their number. */
 const SHARE = { least: 0.25, each: 0.025, most: 0.4 };
@@ -41,7 +54,7 @@ export function splitBudget(spec: ApiSpec, budget: SearchBudget): [SearchBudget,
 }
 
 /** Runs the calls of properties that an earlier suite has. */
-async function adoptSeeds(own: SearchState, plan: SearchPlan, runner: Runner): Promise<void> {
+async function adoptSeeds(own: SearchState, plan: PropertyPlan, runner: Runner): Promise<void> {
   const oracles = new OracleSet(own.spec, plan.choices);
   const [{ strict }, checker] = [oracles, new OutcomeChecker(oracles)];
   const isSeed = (steps: readonly Step[]): boolean => !!propertyIn(strict, steps) && !firstMisuse(strict, steps);
@@ -59,7 +72,7 @@ async function adoptSeeds(own: SearchState, plan: SearchPlan, runner: Runner): P
 /** Adds to `state` what the properties did, and gives the sequences that reached the most of them. */
 export async function searchProperties(
   state: SearchState,
-  plan: SearchPlan,
+  plan: PropertyPlan,
   executor: SliceExecutor,
   runner: Runner,
 ): Promise<(readonly Step[])[]> {

@@ -5,6 +5,7 @@ import { replaceArg } from '../../program/edit.js';
 import { FAIL_ALLOCATION } from '../../program/helpers.js';
 import type { Tracked } from '../../program/lifetimes.js';
 import { counterFor, isLoopable } from '../../program/loops.js';
+import { usesPipes } from '../../program/pipes.js';
 import { propertyNamed } from '../../program/property.js';
 import type { Random } from '../../program/random.js';
 import {
@@ -40,8 +41,12 @@ const BASES_TRIED = 4;
 export const usableProperties = (catalogue: Catalogue): Callable[] =>
   catalogue.spec.properties.filter((each) => !each.contract.unusable && !catalogue.missingType(each));
 
-/** Nobody writes a property to hold when memory runs out, or under a callback that does not do its job. */
+/**
+ * Nobody writes a property to hold when memory runs out, or under a callback that does not do its job. In a pipe's loop,
+ * only the last round would report its asserts.
+ */
 export const isFairToProperties = (spec: ApiSpec, steps: readonly Step[]): boolean =>
+  !usesPipes(steps) &&
   steps.every(
     ({ op, args }) =>
       op !== FAIL_ALLOCATION &&

@@ -101,8 +101,9 @@ function isKnown(review: FindingsReview, entry: StoredFinding): boolean {
 async function carriedOver(review: FindingsReview, entry: StoredFinding): Promise<StoredFinding | undefined> {
   const status = await replay(review, entry);
   if (status === 'does not build' && entry.library !== review.library.name) return entry;
-  // A property that the user has removed, renamed or given other parameters takes its finding with it.
-  if (status === 'does not build' && entry.source.includes(WITH_ASSERTS)) return undefined;
+  // A property that the user has removed, renamed, made static or given other parameters takes its finding with it.
+  const isWithdrawn = review.found.spec?.api.properties?.every(({ name }) => !entry.functions.includes(name));
+  if (entry.source.includes(WITH_ASSERTS) && (status === 'does not build' || isWithdrawn)) return undefined;
   if (status === 'passes' && entry.list === 'findings')
     review.progress.note(`${entry.id} is fixed: its witness passes`);
   if (
