@@ -2,6 +2,7 @@
 
 #include "meters.h"
 #include "report.h"
+#include "states.h"
 
 #include <sanitizer/asan_interface.h>
 #include <string.h>
@@ -69,9 +70,13 @@ static void numbers(uint64_t a, uint64_t b, size_t width) {
 #define COMPARE(bytes, type)                                                                                  \
     void __sanitizer_cov_trace_const_cmp##bytes(type constant, type value) {                                  \
         if (__builtin_expect(holdfast_mode & COMPARE_MODE, 0)) numbers(value, constant, bytes);               \
+        else if ((holdfast_mode & STATES_MODE) && (constant >= LEAST_SOUGHT || (type)(value - constant + 1) <= 2)) \
+            holdfast_note_comparison(__builtin_return_address(0), value, constant, bytes, true); \
     }                                                                                                         \
     void __sanitizer_cov_trace_cmp##bytes(type a, type b) {                                                   \
         if (__builtin_expect(holdfast_mode & COMPARE_MODE, 0) && (a > 255 || b > 255)) numbers(a, b, bytes), numbers(b, a, bytes); \
+        else if ((holdfast_mode & STATES_MODE) && (type)(a - b + 1) <= 2)                                     \
+            holdfast_note_comparison(__builtin_return_address(0), a, b, bytes, false); \
     }
 
 COMPARE(1, uint8_t)

@@ -2,6 +2,7 @@
 
 #include "ledger.h"
 #include "report.h"
+#include "states.h"
 
 #include <sanitizer/allocator_interface.h>
 #include <sanitizer/msan_interface.h>
@@ -87,16 +88,20 @@ bool holdfast_is_novel(const uint8_t *known) {
 
 void holdfast_read_meters(uint8_t *known) {
     bool counts = holdfast_report->ending == CLEAN && !(holdfast_mode & TRACE);
+    /* Most tests of relations are too long to keep, so what they reach must stay new to the other sequences. */
+    uint8_t *reached = holdfast_mode & STATES_MODE ? known + holdfast_edge_count() : known;
     holdfast_report->cost = executed + allocated / BYTES_PER_EDGE;
     for (uint32_t at = 0; at < touched_count; at++) {
         uint32_t edge = touched[at], level = bucket(hits[edge]);
-        if (counts && !(known[edge] & 1 << level)) {
-            known[edge] |= 1 << level;
+        if (counts && !((known[edge] | reached[edge]) & 1 << level)) {
+            reached[edge] |= 1 << level;
             holdfast_report->novel = true;
         }
+        if (holdfast_mode & STATES_MODE) holdfast_note_state(edge << 3 | level);
         hits[edge] = 0;
         touched[at] = edge << 3 | level;
     }
     holdfast_fact(F_FEATURES, 0, touched, touched_count * sizeof *touched);
+    if (holdfast_mode & STATES_MODE) holdfast_report_states();
     touched_count = 0;
 }

@@ -18,7 +18,7 @@ void holdfast_count_result(unsigned thunk, long long result);
 /* Whether the sequence has used half of the edges or of the memory that it may. */
 bool holdfast_is_half_spent(void);
 void holdfast_reset_meters(void);
-/* `known` has a bit for each bucket of each edge that a clean run has reached. */
+/* `known` has a bit for each bucket of each edge that a clean run has reached, and then as many again for STATES_MODE. */
 bool holdfast_is_novel(const uint8_t *known);
 /* Writes the counts to the report, and adds those of a clean run to `known`. */
 void holdfast_read_meters(uint8_t *known);

@@ -7,7 +7,7 @@
 enum { REPORT_ROOM = 4 << 20 };
 enum fact { F_INT, F_UNSIGNED, F_FLOAT, F_NULL, F_POINTER, F_TEXT, F_BYTES, F_FREED, F_OPENED, F_GROWTH, F_CALLBACKS,
             F_CALLBACK_LOG, F_FEATURES, F_PROMISES, F_CHECKS, F_NUMBERS, F_TEXTS, F_THROWN, F_COLLECTED, F_PRINTED,
-            F_FAULT, F_LEAKED };
+            F_FAULT, F_LEAKED, F_STATES };
 
 /* It lies in memory shared with the parent and is kept up to date, so a crash leaves it true. Facts follow it. */
 struct __attribute__((packed)) report {

@@ -1,7 +1,7 @@
 /*
  * How the code under test is being run, and how such a run ends. The harness's files build on this one in this order, and
- * each uses only those before it: run, fence, report, ledger, meters, comparisons, sequence, site, fault, conditions,
- * interpreter, server.
+ * each uses only those before it: run, fence, report, ledger, states, meters, comparisons, sequence, site, fault,
+ * conditions, interpreter, server.
  */
 #ifndef HOLDFAST_RUN_H
 #define HOLDFAST_RUN_H
@@ -36,7 +36,8 @@ enum mode {
     COMPARE_MODE = 32, /* note the values that the library compares */
     LONG_TEXTS = 64,   /* report more of each text */
     DEAD_STACK = 128,  /* notice a use of a local variable after its function has returned */
-    TIMED = 256        /* the library counts no edges, so a sequence that takes long has hung */
+    TIMED = 256,       /* the library counts no edges, so a sequence that takes long has hung */
+    STATES_MODE = 512  /* report the states that the sequence meets */
 };
 
 extern unsigned holdfast_mode;

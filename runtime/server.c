@@ -203,7 +203,7 @@ static void *map(size_t size, int sharing) {
 int main(void) {
     size_t edges = holdfast_edge_count();
     shared = map(sizeof *shared + REPLY_ROOM, MAP_SHARED);
-    known = map(edges, MAP_SHARED);
+    known = map(2 * edges, MAP_SHARED);
     request = map(REQUEST_ROOM, MAP_PRIVATE);
     holdfast_on_end = report_ending;
     holdfast_on_fault = share_fault;
@@ -220,7 +220,7 @@ int main(void) {
         holdfast_mode = head.mode;
         shared->finished = shared->used = 0;
         if (head.mode & SET_KNOWN) {
-            memset(known, 0, edges);
+            memset(known, 0, 2 * edges);
             memcpy(known, request, head.size < edges ? head.size : edges);
         }
         run_batch(head.count, &child_signal);

@@ -70,6 +70,8 @@ export interface Outcome {
   /** Executed edges, plus an allowance for allocated memory. */
   readonly cost: number;
   readonly verdicts: readonly Verdicts[];
+  /** If asked for: hashes of its edges, and of its comparisons that came out equal or near. */
+  readonly states?: Uint16Array;
 }
 
 /**

@@ -128,6 +128,14 @@ export function textsIn(steps: readonly Step[]): string[] {
   return texts;
 }
 
+/** At most about how many items the steps put into their objects: one for each call, or for each item of its array. */
+export const itemsIn = (steps: readonly Step[]): number =>
+  steps.reduce(
+    (total, { args, repeat }) =>
+      total + (repeat?.limit ?? 1) * Math.max(1, ...args.map((arg) => (arg.kind === 'array' ? arg.items.length : 0))),
+    0,
+  );
+
 export function withArg(step: Step, index: number, arg: Arg): Step {
   return { ...step, args: step.args.with(index, arg) };
 }
@@ -143,6 +151,18 @@ export function without(
     gone.add(step.id);
     return false;
   });
+}
+
+/** Without the steps from index `from` up to `to`, but for those whose values are still used. */
+export function withoutUnused(steps: readonly Step[], from: number, to: number): Step[] {
+  const used = new Set<number | undefined>();
+  const kept = steps.toReversed().filter(({ id, args }, back) => {
+    const index = steps.length - 1 - back;
+    if (index >= from && index < to && !used.has(id)) return false;
+    for (const arg of args) used.add(refIn(arg)?.step);
+    return true;
+  });
+  return kept.reverse();
 }
 
 export function mapRefs(step: Step, change: (ref: Ref) => Ref): Step {

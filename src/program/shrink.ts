@@ -4,7 +4,20 @@ import { isReadable } from './c-text.js';
 import { lengthPosition } from './contract.js';
 import { replaceArg } from './edit.js';
 import { exactly, integerOf, isInteger } from './integers.js';
-import { type Arg, keyOf, lengthOf, mapRefs, number, refIn, type Step, text, weightOf, without } from './sequence.js';
+import {
+  type Arg,
+  keyOf,
+  lengthOf,
+  mapRefs,
+  number,
+  refIn,
+  type Step,
+  text,
+  textsIn,
+  weightOf,
+  without,
+  withoutUnused,
+} from './sequence.js';
 import { firstMisuse } from './validate.js';
 import { words } from './words.js';
 
@@ -15,6 +28,10 @@ export type Keeps = (steps: readonly Step[]) => Promise<readonly Step[] | undefi
 const SHORT = 8;
 /** Text is cut by statements and lines, then by words and signs, then by bytes. */
 const UNITS = [/[^;\n]+[;\n]*|[;\n]+/g, /\w+ *|[^]/g, /[^]/g];
+/** Up to this many, steps are dropped one at a time. */
+const MANY_STEPS = 16;
+/** Integers nearer to each other than this belong together. */
+const CLOSE = 1000n;
 const ROUND_SIZES = [16, 64, 256, 1024, 4096, 16_384];
 
 function simplerArgs(spec: ApiSpec, step: Step, index: number): Arg[] {
@@ -83,6 +100,46 @@ class Shrinker {
 
   private replace(changed: Step): Promise<boolean> {
     return this.attempt(this.steps.map((step) => (step.id === changed.id ? changed : step)));
+  }
+
+  /** Drops ever shorter runs of steps, as delta debugging does. What makes an object that is still used stays. */
+  async dropRuns(): Promise<void> {
+    for (let size = this.steps.length >> 1; size > 1 && this.steps.length > MANY_STEPS; size >>= 1)
+      for (let end = this.steps.length; end > 0; end -= size) {
+        const shorter = withoutUnused(this.steps, end - size, end);
+        if (shorter.length < this.steps.length) await this.attempt(shorter);
+      }
+  }
+
+  /**
+   * Simplifies a value in all its places at once, since a fault that needs two values to meet goes if one alone changes.
+   * Large integers that lie close together move down together.
+   */
+  async simplifyTogether(): Promise<void> {
+    const changeAll = (change: (arg: Arg) => Arg | undefined): Promise<boolean> =>
+      this.attempt(
+        this.steps.map((step) =>
+          step.args.reduce((changed, arg, index) => {
+            const { kind } = this.spec.get(step.op).contract.roles[index] ?? {};
+            const other = kind === 'number' || kind === 'bytes' ? change(arg) : undefined;
+            return other ? replaceArg(this.spec, changed, index, other, this.steps) : changed;
+          }, step),
+        ),
+      );
+    const wholeOf = (arg: Arg): bigint[] => (arg.kind === 'number' && isInteger(arg) ? [integerOf(arg)] : []);
+    const isNear = (a: bigint, b: bigint): boolean => (a - b) ** 2n < CLOSE ** 2n;
+    const wholes = this.steps.flatMap(({ args }) => args.flatMap(wholeOf)).sort((a, b) => Number(a - b));
+    const lowest = wholes.filter(
+      (each, at) => !isNear(each, 0n) && isNear(each, wholes[at + 1] ?? 0n) && !isNear(each, wholes[at - 1] ?? 0n),
+    );
+    for (const least of lowest)
+      await changeAll(
+        (arg) => wholeOf(arg).flatMap((each) => (isNear(each, least) ? [exactly(each - least + 1n)] : []))[0],
+      );
+    const texts = textsIn(this.steps);
+    const recurring = new Set(texts.filter((each, at) => texts.indexOf(each) < at && !/^\w{1,8}$/.test(each)));
+    for (const [turn, old] of [...recurring].entries())
+      await changeAll((arg) => (arg.kind === 'text' && arg.text === old ? text(`key${turn + 1}`) : undefined));
   }
 
   async dropSteps(): Promise<void> {
@@ -159,9 +216,33 @@ class Shrinker {
         for (const arg of simplerArgs(this.spec, step, index))
           if (await this.replace(replaceArg(this.spec, step, index, arg, this.steps))) break;
         await this.shorten(step.id, index);
+        await this.thin(step.id, index);
         if (this.isThorough) await this.bisect(step.id, index);
       }
     }
+  }
+
+  /** Cuts ever smaller pieces out of an array, and makes the items of a short one plain. */
+  private async thin(id: number, index: number): Promise<void> {
+    const role = this.spec.find(this.step(id)?.op ?? '')?.contract.roles[index];
+    const items = (): readonly Arg[] => {
+      const arg = this.step(id)?.args[index];
+      return arg?.kind === 'array' && role?.kind === 'array' && role.size === undefined ? arg.items : [];
+    };
+    const become = async (changed: readonly Arg[]): Promise<boolean> => {
+      const step = this.step(id);
+      return (
+        step !== undefined &&
+        this.replace(replaceArg(this.spec, step, index, { kind: 'array', items: changed }, this.steps))
+      );
+    };
+    const fewest = this.isThorough ? 1 : 4;
+    for (let size = items().length >> 1; size >= Math.max(1, items().length >> 5); size >>= 1)
+      for (let end = items().length; end > 0 && items().length > fewest; end -= size)
+        await become(items().toSpliced(Math.max(0, end - size), Math.min(end, size)));
+    for (const [at, item] of items().length <= SHORT ? items().entries() : [])
+      if (item.kind === 'number' && Math.abs(item.value) > Number(CLOSE))
+        await become(items().with(at, number(at + 1)));
   }
 
   /** Finds by bisection a small size for generated bytes, or a number near zero, for which `keeps` still holds. */
@@ -225,12 +306,17 @@ export async function shrink(
   budget = 250,
   isThorough = false,
 ): Promise<readonly Step[]> {
-  const shrinker = new Shrinker(spec, steps, keeps, budget, isThorough);
+  const first = new Shrinker(spec, steps, keeps, budget);
+  await first.dropRuns();
+  const shrinker = new Shrinker(spec, first.steps, keeps, budget, isThorough);
   await shrinker.dropSteps();
   if (isThorough) await shrinker.shortenLoops();
+  if (isThorough) await shrinker.simplifyTogether();
   await shrinker.preferNamedMakers();
   await shrinker.simplifyArgs();
   const last = new Shrinker(spec, shrinker.steps, keeps, budget);
   await last.dropSteps();
+  // A limit that has shrunk is met after fewer rounds.
+  if (isThorough) await last.shortenLoops();
   return last.steps;
 }

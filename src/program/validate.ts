@@ -98,9 +98,12 @@ export function isValidStep(spec: ApiSpec, lifetimes: Lifetimes, earlier: readon
 /** The first step that breaks a contract or names a value that does not exist. */
 export function firstMisuse(spec: ApiSpec, steps: readonly Step[]): Step | undefined {
   const lifetimes = new Lifetimes(spec);
-  return steps.find((step, index) => {
-    const earlier = steps.slice(0, index);
-    if (earlier.some(({ id }) => id === step.id) || !isValidStep(spec, lifetimes, earlier, step)) return true;
+  const earlier: Step[] = [];
+  const ids = new Set<number>();
+  return steps.find((step) => {
+    if (ids.has(step.id) || !isValidStep(spec, lifetimes, earlier, step)) return true;
+    earlier.push(step);
+    ids.add(step.id);
     lifetimes.apply(step);
     return false;
   });

@@ -118,7 +118,9 @@ export function derive(traits: ApiTraits, rule: Rule, base: BaseSequence, isCont
     test.except = rule.except;
     rule.derive(test);
     const { steps, checks, observerCalls, judge, replays } = test;
-    const isCrowded = steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
+    const isCrowded =
+      checks.length > MAX_CLAIMS &&
+      steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
     if ((checks.length === 0 && !judge) || steps.length > MAX_STEPS || isCrowded || firstMisuse(traits.spec, steps))
       return undefined;
     const sequence = { ...withCleanup(traits.spec, steps), checks, ...(replays.size > 0 && { replays }) };

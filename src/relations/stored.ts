@@ -72,9 +72,17 @@ export function checkStored(
 }
 
 /** That a number lies in the range, or fits in the bits, that a function's name or docs give. */
-export function fitsField(test: RelationTest, writer: Callable, { slot, value }: SlotValue): Expression[] {
-  const { type, name } = slot;
-  if (type.kind !== 'int') return [];
+export function fitsField({ traits }: RelationTest, writer: Callable, { slot, value }: SlotValue): Expression[] {
+  const range = traits.memoized(`field ${writer.name} ${slot.position}`, () => fieldRange(traits, writer, slot));
+  return range ? [binary(value, '>=', range[0]), binary(value, '<=', range[1])] : [];
+}
+
+function fieldRange(
+  traits: ApiTraits,
+  writer: Callable,
+  { type, name }: SlotValue['slot'],
+): readonly [Expression, Expression] | undefined {
+  if (type.kind !== 'int') return undefined;
   const quotes = quotesOf(writer).filter(({ about }) => about !== 'result' && about !== 'retval');
   const widths = [
     ...words(writer.name),
@@ -84,9 +92,7 @@ export function fitsField(test: RelationTest, writer: Callable, { slot, value }:
   const [least, most] = type.signed ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
   const stated = quotes
     .filter(({ text }) => !mentions('textLength', text))
-    .map((quote) => rangeFor(test.traits, writer, name, quote))
+    .map((quote) => rangeFor(traits, writer, name, quote))
     .find(Boolean);
-  const range =
-    stated ?? (bits < Math.min(53, 8 * type.bytes) ? ([literal(least), literal(most)] as const) : undefined);
-  return range ? [binary(value, '>=', range[0]), binary(value, '<=', range[1])] : [];
+  return stated ?? (bits < Math.min(53, 8 * type.bytes) ? [literal(least), literal(most)] : undefined);
 }

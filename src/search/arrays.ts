@@ -9,7 +9,10 @@ const MOST_ITEMS = 300;
 
 /** Some dozens, or about as many as a number in the library's code, where a fast path or a new block may begin. */
 export function manyItems(random: Random, constants: readonly number[], most = MOST_ITEMS): number {
-  const known = random.chance(0.5) ? random.pick(constants.filter((each) => each < most)) : undefined;
+  const power = (): number => 2 ** random.between(3, Math.floor(Math.log2(most)));
+  const known = random.chance(0.6)
+    ? ((random.chance(0.7) ? random.pick(constants.filter((each) => each < most)) : undefined) ?? power())
+    : undefined;
   const count =
     known === undefined ? random.between(5, random.pick([12, 40, 40, most])) : known * random.pick([1, 1, 2]);
   return Math.min(most, count + random.pick([-1, 0, 1, 1, 2, 5]));

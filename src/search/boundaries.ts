@@ -1,5 +1,6 @@
 // The integers and characters at which code tends to change its ways.
 import type { IntType } from '../program/api.js';
+import { PLAIN } from '../program/c-types.js';
 import { endsOf, exactly, type Numeral } from '../program/integers.js';
 import type { Random } from '../program/random.js';
 
@@ -35,6 +36,33 @@ export function boundaryInteger(random: Random, type: IntType, constants: readon
 export function clamped(type: IntType, value: bigint): Numeral {
   const [least, most] = endsOf(type);
   return exactly(value < least ? least : value > most ? most : value);
+}
+
+/** The text with other digits for one of its numbers: a boundary, one just past 64 bits, or one near the old. */
+export function withOtherNumber(random: Random, text: string, constants: readonly number[]): string {
+  const found = random.pick([...text.matchAll(/\d+/g)]);
+  if (!found) return text;
+  const [[digits], at] = [found, found.index];
+  const old = BigInt(digits);
+  const type = { ...PLAIN, kind: 'int', spelling: '', base: '', bytes: random.pick([4, 8, 8]), signed: false } as const;
+  const boundary = (): bigint => boundaryInteger(random, type, constants);
+  const value = random.pick([
+    boundary,
+    () => boundary() + BigInt(random.below(4)),
+    // A number that is multiplied by a unit overflows far below the end of its type.
+    () =>
+      2n ** random.pick([31n, 32n, 63n, 64n]) / BigInt(Math.trunc(random.pick(constants) ?? 10) || 1) +
+      BigInt(random.below(2)),
+    () => old + random.pick([-1n, 1n]),
+    () => old + (random.pick([-1n, 1n]) << BigInt(random.below(old.toString(2).length + 1))),
+    () => old * 10n ** BigInt(random.between(1, 20)),
+    () => BigInt(random.below(random.pick([3, 13, 100]))),
+  ] as const)();
+  const written = String(value < 0n ? 0n : value).padStart(
+    random.chance(0.7) && old < 10_000n ? digits.length : 1,
+    '0',
+  );
+  return text.slice(0, at) + written + text.slice(at + digits.length);
 }
 
 /** The first and the last of the digits, the letters, the blanks and the printable bytes, and those beside them. */

@@ -2,9 +2,10 @@
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import type { ObjectRole } from '../program/contract.js';
 import { lengthPosition } from '../program/contract.js';
-import { withRoom } from '../program/edit.js';
+import { replaceArg, withRoom } from '../program/edit.js';
 import { OPEN_FILE, SUPPLY, WRITE_FILE } from '../program/helpers.js';
 import { Lifetimes, objectArg, type Tracked } from '../program/lifetimes.js';
+import { counterFor } from '../program/loops.js';
 import { constructorName, readerName } from '../program/operation.js';
 import type { Random } from '../program/random.js';
 import {
@@ -92,11 +93,22 @@ export class Builder {
     return this.keepOrMend({ ...moved, id: this.nextId++ });
   }
 
-  /** Adds a call with fresh arguments, on `subject` if it takes such an object. */
-  call(callable: Callable, subject?: Tracked, depth = 0): Step | undefined {
+  /** Repeats a step in a loop, in which one of its arguments mostly counts the rounds. */
+  loop(step: Step, limit: number): boolean {
+    const callable = this.spec.get(step.op);
+    const positions = [...step.args.keys()].filter((index) => counterFor(callable, index));
+    const { random } = this.context;
+    const counts = random.chance(0.8) ? (random.chance(0.7) ? positions[0] : random.pick(positions)) : undefined;
+    const first = counts === undefined ? undefined : counterFor(callable, counts);
+    const call = first && counts !== undefined ? replaceArg(this.spec, step, counts, first, this.steps) : step;
+    return this.keep({ ...call, id: this.nextId++, repeat: { limit, ...(first && { counts }) } });
+  }
+
+  /** Adds a call with fresh arguments but for those `given`, on `subject` if it takes such an object. */
+  call(callable: Callable, subject?: Tracked, depth = 0, given: readonly (Arg | undefined)[] = []): Step | undefined {
     const risk = this.context.risks?.get(callable.name);
     if (risk !== undefined && this.context.random.chance(risk)) return undefined;
-    const args: (Arg | undefined)[] = callable.params.map(() => undefined);
+    const args: (Arg | undefined)[] = callable.params.map((_, index) => given[index]);
     const place = subject
       ? callable.contract.roles.findIndex(
           (role, index) =>

@@ -8,6 +8,7 @@ import type { Numeral } from '../program/integers.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, lengthOf, text } from '../program/sequence.js';
 import { FILE_NAMES } from '../program/validate.js';
+import { boundaryCharacter, withOtherNumber } from './boundaries.js';
 import { interestingBytes, interestingNumber } from './interesting-values.js';
 import { TextEditor } from './text.js';
 
@@ -78,7 +79,7 @@ export class ByteMaker {
     if (role.style === 'mode')
       return this.fit(role, text((random.chance(0.2) && random.pick(role.samples)) || random.pick(MODES)));
     if (this.interestingShare > 0 && random.chance(this.interestingShare))
-      return this.fit(role, interestingBytes(random, this.hints, role, earlier));
+      return this.fit(role, interestingBytes(random, this.hints, role, earlier, this.dictionary));
     if (random.chance(role.style === 'data' ? 0.22 : 0.02)) return this.fit(role, this.recipe());
     const recurring = (): string | undefined => {
       const whole = random.pick(earlier) ?? '';
@@ -112,6 +113,7 @@ export class ByteMaker {
       return text(old.text.slice(0, random.between(1, 3)) + MODE_LETTERS.charAt(random.below(MODE_LETTERS.length)));
     if (random.chance(0.02))
       return this.fit(role, { kind: 'repeat', text: old.text.slice(0, random.between(1, 8)), size: this.size() });
+    if (this.isBold && random.chance(0.4)) return this.fit(role, text(this.editBoldly(old.text)));
     let changed = old.text;
     const byWords = isReadable(changed) && random.chance(this.hints.keywords.length > 0 ? 0.85 : 0.3);
     for (let edits = random.pick([1, 1, 1, 2, 2, 4]); edits > 0; edits--)
@@ -121,6 +123,14 @@ export class ByteMaker {
           ? this.editNumber(changed)
           : this.edit(changed);
     return this.fit(role, text(changed));
+  }
+
+  private editBoldly(old: string): string {
+    const { random } = this;
+    if (/\d/.test(old) && random.chance(0.7)) return withOtherNumber(random, old, this.hints.numbers);
+    const at = random.pick([0, old.length, random.below(old.length), random.below(old.length)]);
+    const piece = random.chance(0.75) ? boundaryCharacter(random) : old.charAt(at - 1).repeat(random.between(1, 16));
+    return old.slice(0, at) + piece + old.slice(at + random.below(2));
   }
 
   /** Long bytes, which a test makes with a helper instead of spelling them out. */

@@ -2,10 +2,19 @@
 import type { Runner } from '../exec/harness/runner.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { gramsOf } from '../program/energy.js';
+import { withCleanup } from '../program/lifetimes.js';
 import { isFit, type Outcome, settle } from '../program/observation.js';
 import { usesPipes } from '../program/pipes.js';
 import { Random, runningTotals } from '../program/random.js';
-import { type Arg, allSteps, renumber, type Sequence, type Step } from '../program/sequence.js';
+import {
+  type Arg,
+  allSteps,
+  MAX_STEPS,
+  renumber,
+  type Sequence,
+  type Step,
+  withoutUnused,
+} from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { MAX_BODY } from './builder.js';
 import { type Catalogue, catalogueOf } from './catalogue.js';
@@ -50,6 +59,11 @@ const readsWell = (arg: Arg): boolean =>
       arg.items.every(readsWell)
     : arg.kind !== 'number' || Math.abs(arg.value) < 2 ** 53 || !Number.isInteger(arg.value);
 
+const couldBeTest = (steps: readonly Step[]): boolean =>
+  steps.length <= MAX_BODY &&
+  !usesPipes(steps) &&
+  steps.every(({ args, repeat }) => args.every(readsWell) && (!repeat || repeat.while !== undefined));
+
 function generatorOptions(
   catalogue: Catalogue,
   random: Random,
@@ -81,6 +95,7 @@ function generatorOptions(
 class FuzzLoop {
   run = 0;
   private readonly candidates: CorpusCandidate[] = [];
+  private readonly endsOfBases: Sequence[] = [];
   private readonly grams = new Set<number>();
   private readonly endings: Endings = new Map();
   private readonly start = performance.now();
@@ -111,12 +126,18 @@ class FuzzLoop {
     this.strategies = new StrategyMix(generator, runner, slice);
     if (slice.relationShare > 0) {
       const catalogue = catalogueOf(oracles.strict);
-      const own = { ...options, interestingShare: INTERESTING_SHARE.relations, prefers: preferenceFor(catalogue) };
+      const own = {
+        ...options,
+        interestingShare: INTERESTING_SHARE.relations,
+        prefers: preferenceFor(catalogue),
+        longest: MAX_STEPS,
+      };
       this.relations = new RelationFuzzer(
         oracles,
         new Generator(catalogue, random, own),
         slice.tallies,
         aim?.favourites,
+        slice.group,
       );
     }
     if (aim && baseline) {
@@ -145,10 +166,16 @@ class FuzzLoop {
 
   /** What the test of a relation reaches counts too, if its sequence could be an ordinary test. */
   private recordRelation(tested: RelationCase, outcome: Outcome): NovelRun[] {
-    const { sequence: proposed } = tested;
+    const { sequence: proposed, base } = tested;
     this.relations?.record(this.checker, tested, outcome);
-    const isWanted = outcome.novel && outcome.ending === 'clean' && proposed.steps.length <= MAX_BODY;
-    if (!isWanted || usesPipes(proposed.steps) || !proposed.steps.every(({ args }) => args.every(readsWell))) return [];
+    if (!outcome.novel || outcome.ending !== 'clean') return [];
+    if (!couldBeTest(proposed.steps)) {
+      // The end of its base may reach the same.
+      const upToAnchor = base.steps.slice(0, base.steps.findIndex(({ id }) => id === base.anchor) + 1);
+      const end = withoutUnused(upToAnchor, 0, upToAnchor.length - MAX_BODY / 2);
+      if (couldBeTest(end) && !firstMisuse(this.spec, end)) this.endsOfBases.push(withCleanup(this.spec, end));
+      return [];
+    }
     const sequence = renumber(settle(proposed, outcome));
     return firstMisuse(this.spec, sequence.steps) ? [] : [{ proposed, sequence }];
   }
@@ -158,8 +185,8 @@ class FuzzLoop {
     const [{ strict }, tests] = [this.oracles, cases.map(({ sequence }) => sequence)];
     const judged = tests.splice(0, cases.filter(({ judge }) => judge).length);
     return [
-      ...(judged.length > 0 ? await this.runner.trace(strict, judged) : []),
-      ...(tests.length > 0 ? await this.runner.run(strict, tests) : []),
+      ...(judged.length > 0 ? await this.runner.trace(strict, judged, { withStates: true }) : []),
+      ...(tests.length > 0 ? await this.runner.run(strict, tests, true) : []),
     ];
   }
 
@@ -190,7 +217,11 @@ class FuzzLoop {
       (relations?.cases(tries, this.lastBatch) ?? []).sort((a, b) => Number(!a.judge) - Number(!b.judge)),
     );
 
-    const sequences = await this.strategies.propose(size - cases.length, this.lastKept);
+    const waiting = this.endsOfBases.splice(0, (size - cases.length) >> 1);
+    const sequences = [
+      ...waiting,
+      ...(await this.strategies.propose(size - cases.length - waiting.length, this.lastKept)),
+    ];
     const outcomes = await runner.run(this.spec, sequences);
     const novel = sequences.flatMap((each, index) =>
       outcomes[index] ? this.recordOrdinary(each, outcomes[index]) : [],
@@ -202,6 +233,7 @@ class FuzzLoop {
       for (const { sequence } of tries > 0 ? novel : []) relations?.consider(sequence.steps);
       const ends = await this.runCases(cases);
       novel.push(...cases.flatMap((each, index) => (ends[index] ? this.recordRelation(each, ends[index]) : [])));
+      await relations?.readResults((sequences) => runner.trace(this.oracles.strict, sequences));
       return ends;
     });
 
@@ -220,7 +252,7 @@ class FuzzLoop {
   result(): SliceResult {
     const { run, candidates, endings, strategies, checker } = this;
     const [grams, logEntries] = [Float64Array.from(this.grams), checker.violationLog.entries()];
-    return { run, candidates, grams, endings, logEntries, yields: strategies.yields };
+    return { run, candidates, grams, endings, logEntries, yields: strategies.yields, bases: this.relations?.found };
   }
 }
 

@@ -7,7 +7,7 @@ import type { BytesRole, NumberRole } from '../program/contract.js';
 import { endsOf, exactly, integerOf, type Numeral } from '../program/integers.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, text } from '../program/sequence.js';
-import { boundaryInteger } from './boundaries.js';
+import { boundaryCharacter, boundaryInteger, withOtherNumber } from './boundaries.js';
 
 const DOUBLES = [
   1e-5,
@@ -81,8 +81,9 @@ export function interestingNumber(
 export function interestingBytes(
   random: Random,
   hints: Hints,
-  { style }: BytesRole,
+  { style, samples }: BytesRole,
   earlier: readonly string[],
+  outputs: readonly string[],
 ): Bytes {
   const word = (): string => random.pick(['a', 'b', 'ab', 'x', 'A', '1', '10']) ?? '';
   const delimiter = (): string =>
@@ -92,7 +93,13 @@ export function interestingBytes(
   const several = (most: number, piece: () => string): string =>
     Array.from({ length: random.between(1, most) }, piece).join('');
   const old = random.pick(earlier) ?? random.pick(hints.texts) ?? word();
+  const shown = (): string => random.pick(random.pick([samples, outputs, hints.texts])) ?? old;
+  const plain = (most: number): string => ''.padEnd(random.below(most), random.pick(['a', 'abcdefgh', 'a b']));
   const choices = [
+    () => withOtherNumber(random, shown(), hints.numbers),
+    // Code that takes a word at a time treats each place in the word apart.
+    () => plain(20) + several(2, () => boundaryCharacter(random)) + (random.chance(0.3) ? '' : plain(20)),
+    () => several(4, () => (random.chance(0.5) ? boundaryCharacter(random) : word())),
     () => old.slice(0, random.below(old.length)),
     () => old + (random.chance(0.5) ? word() : delimiter() + word()),
     () => (old === old.toUpperCase() ? old.toLowerCase() : old.toUpperCase()).replace(/[^\0-\xff]/g, 'x'),
@@ -113,7 +120,7 @@ export function interestingBytes(
       ),
   ];
   if (random.chance(0.06)) {
-    const size = Math.max(1, boundary(random, hints, 16));
+    const size = random.chance(0.12) ? 2 ** 16 + random.pick([0, 1, 5000]) : Math.max(1, boundary(random, hints, 16));
     return random.chance(0.5)
       ? { kind: 'noise', size, symbols: 256 }
       : { kind: 'repeat', text: random.pick(['a', '\xff', delimiter()]) ?? 'a', size };

@@ -8,6 +8,7 @@ import type { RuleChoices } from '../relations/rules.js';
 import type { Aim } from './aim/aim.js';
 import type { CorpusCandidate, CorpusSnapshot } from './corpus.js';
 import type { Endings } from './endings.js';
+import type { KeptBase, PoolGroup } from './oracles/base-pools.js';
 import type { LogEntries, OracleTally } from './oracles/violation-log.js';
 import type { Yields } from './strategies.js';
 
@@ -41,6 +42,8 @@ export interface Slice extends CorpusSnapshot {
   /** How those are divided among STRATEGIES. */
   readonly shares: readonly number[];
   readonly tallies: ReadonlyMap<string, OracleTally>;
+  /** The rules that it favours, with their bases. Absent if it tests no relation. */
+  readonly group?: PoolGroup;
   readonly ngram: number;
   /** The chance of sampling each of the API's functions. */
   readonly chances: readonly number[];
@@ -67,6 +70,8 @@ export interface SliceResult {
   readonly endings: Endings;
   readonly logEntries: LogEntries;
   readonly yields: Yields;
+  /** By rule: the bases whose tests met a new state. */
+  readonly bases?: ReadonlyMap<string, readonly KeptBase[]>;
   /** How long it took, if it ran on a queue's worker. */
   readonly ms?: number;
 }

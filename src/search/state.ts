@@ -5,6 +5,7 @@ import { firstMisuse } from '../program/validate.js';
 import type { Aim } from './aim/aim.js';
 import { Corpus } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
+import { BasePools } from './oracles/base-pools.js';
 import { intendedSpec } from './oracles/oracle-set.js';
 import { type LogEntries, type Violation, ViolationLog } from './oracles/violation-log.js';
 import type { Moment, SearchResult } from './result.js';
@@ -19,8 +20,11 @@ export interface SearchTuning extends EnergySettings {
   readonly aim?: Aim;
 }
 
-/** The share of a slice that tests relations. It rises to `plateau` over `slices` slices that reach no new edge. */
-const RELATION_SHARE = { growing: 0.15, aimed: 0.3, plateau: 0.7, slices: 20 };
+/**
+ * The share of a slice that tests relations. It rises to `plateau` over `slices` slices that reach no new edge, and each
+ * that does takes half of the rise back.
+ */
+const RELATION_SHARE = { growing: 0.15, aimed: 0.3, plateau: 0.9, slices: 16 };
 /** Coverage is climbing if it grew by `gain` in the last `slices`. Only one slice in `every` then tests relations. */
 const CLIMB = { gain: 0.004, slices: 8, every: 5 };
 /** One slice in so many looks for silent sequences that reach what only printing ones have reached so far. */
@@ -35,6 +39,7 @@ export class SearchState implements SearchResult {
   readonly energy: Energy;
   private readonly start = Date.now();
   private readonly yields = noYields();
+  private readonly pools = new BasePools();
   private slicesWithoutGain = 0;
   private intended: ApiSpec;
 
@@ -60,15 +65,17 @@ export class SearchState implements SearchResult {
     const { growing, aimed, plateau, slices } = RELATION_SHARE;
     if (this.tuning.aim) return aimed;
     if (!this.tuning.testsRelations || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
-    return growing + (plateau - growing) * Math.min(1, this.slicesWithoutGain / slices);
+    return growing + (plateau - growing) * (this.slicesWithoutGain / slices);
   }
 
   slice(index: number, count: number, deadline: number | undefined): Slice {
     const { seed, mix, ngram } = this.tuning;
+    const relationShare = this.relationShare(index);
     return {
       ...{ seed, index, count, deadline, mix, ngram },
       shares: sharesOf(this.yields),
-      relationShare: this.relationShare(index),
+      relationShare,
+      group: relationShare > 0 ? this.pools.nextGroup() : undefined,
       tallies: structuredClone(this.violationLog.tallies),
       chances: acne(this.energy.values, this.tuning),
       risks: risksOf(this.endings),
@@ -87,10 +94,11 @@ export class SearchState implements SearchResult {
     this.violationLog.merge({ tallies, violations: violations.filter((each) => !this.isRuledOut(each)) });
   }
 
-  merge({ run, candidates, grams, endings, logEntries, yields }: SliceResult): void {
+  merge({ run, candidates, grams, endings, logEntries, yields, bases }: SliceResult): void {
     const edgesBefore = this.corpus.edgeCount;
     addYields(this.yields, yields);
     this.log(logEntries);
+    if (bases) this.pools.merge(bases);
     this.run += run;
     this.energy.record(grams);
     // The contracts may have changed since the slice began.
@@ -98,7 +106,8 @@ export class SearchState implements SearchResult {
     for (const [name, counts] of endings)
       for (const [ending, count] of entriesOf(counts)) countEnding(this.endings, name, ending, count);
     const edges = this.corpus.edgeCount;
-    this.slicesWithoutGain = edges > edgesBefore ? 0 : this.slicesWithoutGain + 1;
+    this.slicesWithoutGain =
+      edges > edgesBefore ? this.slicesWithoutGain >> 1 : Math.min(RELATION_SHARE.slices, this.slicesWithoutGain + 1);
     this.timeline.push({ seconds: (Date.now() - this.start) / 1000, sequences: this.run, edges });
   }
 

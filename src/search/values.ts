@@ -41,6 +41,20 @@ const FIELD_CHANCE = 0.35;
  */
 const TAME = { from: 4, chance: 0.25 };
 
+const examples = new WeakMap<Callable['operation'], string[]>();
+
+/** What a function's docs put in quotes, or write with digits and signs, as in 12:30 or 1..5. */
+function examplesIn({ operation }: Callable): string[] {
+  const doc = operation.kind === 'call' ? (operation.source.doc?.text ?? '') : '';
+  const known =
+    examples.get(operation) ??
+    [...doc.matchAll(/"([ !#-~]+)"|`([ -_a-~]+)`|(?<![\w"`])([-+]?\d[\w.:,/+-]*[.:,/+-][\w.:,/+-]*\w)/g)].map(
+      ([, quoted, code, bare]) => quoted ?? code ?? bare ?? '',
+    );
+  examples.set(operation, known);
+  return known;
+}
+
 /** Makes values for a step that will follow `steps`. */
 export class ValueMaker {
   constructor(
@@ -79,7 +93,7 @@ export class ValueMaker {
         contract.succeeds === undefined
       );
     };
-    return this.steps.filter(isSame).map(({ id }) => ({ step: id }));
+    return this.steps.filter((step) => !step.repeat && isSame(step)).map(({ id }) => ({ step: id }));
   }
 
   /** Now and then, small positive values for all the numbers of a call that takes many. */
@@ -140,8 +154,12 @@ export class ValueMaker {
             ? random.pick(this.earlierOutputs(role, type))
             : undefined;
         if (ref) return refTo(ref);
-        return old && isBytes(old)
-          ? this.bytes.mutate(role, old, textsIn(this.steps))
+        const example =
+          isFree && !old && this.bytes.isBold && random.chance(0.15) ? random.pick(examplesIn(callable)) : undefined;
+        if (example !== undefined && random.chance(0.3)) return this.bytes.fit(role, text(example));
+        const parent = example === undefined ? old : text(example);
+        return parent && isBytes(parent)
+          ? this.bytes.mutate(role, parent, textsIn(this.steps))
           : this.bytes.fresh(role, textsIn(this.steps));
       }
       case 'output':

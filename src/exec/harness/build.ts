@@ -44,7 +44,7 @@ export interface Harness {
 
 const SOURCES = [
   ...['server.c', 'interpreter.c', 'conditions.c', 'fault.c', 'site.c', 'sequence.c', 'comparisons.c'],
-  ...['meters.c', 'ledger.c', 'report.c', 'fence.c', 'run.c', 'properties.c'],
+  ...['meters.c', 'states.c', 'ledger.c', 'report.c', 'fence.c', 'run.c', 'properties.c'],
 ];
 
 /** The lines that a failed compile or link names, each with the error before it. */

@@ -46,6 +46,7 @@ const FACTS = [
   'printed',
   'fault',
   'leaked',
+  'states',
 ] as const;
 const REPORT_HEAD = 12 + MAX_STEPS / 8;
 const FACT_HEAD = 7;
@@ -74,10 +75,15 @@ export function decodeOutcome(report: Buffer, sequence: Sequence): Outcome {
   // A process that is killed, or leaves by `_exit`, says nothing.
   let fault: Fault = UNEXPLAINED;
   let leakedAt: number | undefined;
+  let states: Uint16Array | undefined;
   for (let at = REPORT_HEAD; at < report.length; at += FACT_HEAD + report.readUInt32LE(at + 3)) {
     const of = FACTS[report.readUInt8(at)];
     if (of === 'thrown') thrown.push(report.readUInt16LE(at + 1));
     if (of === 'leaked') leakedAt = report.readUInt16LE(at + 1);
+    if (of === 'states') {
+      states = new Uint16Array(report.readUInt32LE(at + 3) / 2);
+      report.copy(new Uint8Array(states.buffer), 0, at + FACT_HEAD);
+    }
     if (of === 'fault') {
       const payload = report.subarray(at + FACT_HEAD, at + FACT_HEAD + report.readUInt32LE(at + 3));
       fault = decodeFault(payload, (slot) => refAtSlot(allSteps(sequence), slot));
@@ -95,6 +101,7 @@ export function decodeOutcome(report: Buffer, sequence: Sequence): Outcome {
     novel: report.readUInt8(7) !== 0,
     cost: report.readUInt32LE(8),
     skipped,
+    ...(states && { states }),
   };
   if (ending === 'crash') return { ...outcome, fault };
   return ending === 'leak' && leakedAt !== undefined ? { ...outcome, leakedAt } : outcome;
@@ -154,7 +161,7 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     else if (kind === 'thrown')
       values.set(keyOf({ step: steps[subject]?.id ?? -1 }), { kind, type: payload.toString('latin1') });
     else if (kind === 'opened') opened.add(keyOf(refOf(subject)));
-    else if (kind !== 'promises' && kind !== 'checks' && kind !== 'fault' && kind !== 'leaked')
+    else if (kind !== 'promises' && kind !== 'checks' && kind !== 'fault' && kind !== 'leaked' && kind !== 'states')
       values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
   }
   return {

@@ -17,6 +17,7 @@ import { callbackKey } from '../../program/callback.js';
 import { endsLoop, PIPE } from '../../program/pipes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { integerOf } from '../../program/integers.js';
+import { groupBy } from '../../program/lists.js';
 import { itemSize, type RowLayout, rowLayout } from '../../program/rows.js';
 import {
   type Arg,
@@ -78,9 +79,10 @@ export class Encoder {
         .u8(fill ? Filled[fill.of] : 0)
         .u8(fill?.byte ?? 0)
         .u8(fill?.at ?? NONE);
-      for (const step of this.steps) {
-        this.earlier = looksBack ? this.steps.slice(0, this.steps.indexOf(step)) : NO_STEPS;
-        this.step(spec, step, cleanup.includes(step), checks);
+      const checksAt = checks && groupBy(checks, ({ step }) => step);
+      for (const [index, step] of this.steps.entries()) {
+        this.earlier = looksBack ? this.steps.slice(0, index) : NO_STEPS;
+        this.step(spec, step, index >= steps.length, checksAt?.get(step.id));
       }
       out.u32(out.length - start - 4, start);
     }
@@ -134,7 +136,7 @@ export class Encoder {
     this.out.u16(unfinished.length + callable.conditions.length);
     for (const condition of unfinished) this.expressions(this.out, spec, callable).write(condition);
     this.out.bytes(tail);
-    if (checks) this.expressions(this.out, spec, callable).claims(checks.filter(({ step }) => step === id));
+    if (checks) this.expressions(this.out, spec, callable).claims(checks);
     else this.out.u8(0);
   }
 

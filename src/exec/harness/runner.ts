@@ -11,7 +11,17 @@ import { decodeComparisons, decodeOutcome, decodeTrace, splitReports } from './d
 import { Encoder } from './encode.js';
 import type { Harness } from './build.js';
 
-const Mode = { trace: 1, alone: 2, disturb: 4, setKnown: 8, compare: 32, longTexts: 64, deadStack: 128, timed: 256 };
+const Mode = {
+  trace: 1,
+  alone: 2,
+  disturb: 4,
+  setKnown: 8,
+  compare: 32,
+  longTexts: 64,
+  deadStack: 128,
+  timed: 256,
+  states: 512,
+};
 const VARIANT_MODES = { unoptimized: Mode.deadStack, memory: 0, optimized: Mode.timed, 'clang-optimized': Mode.timed };
 
 export interface TraceOptions {
@@ -19,6 +29,8 @@ export interface TraceOptions {
   readonly alone?: boolean;
   /** With other contents in fresh heap, stack and output buffers, and another clock, time zone and random source. */
   readonly disturbed?: boolean;
+  /** With the `states` of each. */
+  readonly withStates?: boolean;
 }
 
 /** One long-lived harness in its sandbox. Every batch starts in a fresh process. Await each call before the next. */
@@ -70,8 +82,8 @@ export class Runner {
     await this.exchange(this.encoder.request(spec, Mode.setKnown, [], known));
   }
 
-  async run(spec: ApiSpec, sequences: readonly Sequence[]): Promise<Outcome[]> {
-    const reports = await this.exchange(this.encoder.request(spec, 0, sequences));
+  async run(spec: ApiSpec, sequences: readonly Sequence[], withStates = false): Promise<Outcome[]> {
+    const reports = await this.exchange(this.encoder.request(spec, withStates ? Mode.states : 0, sequences));
     return sequences.map((sequence, index) => decodeOutcome(reports[index] ?? Buffer.alloc(0), sequence));
   }
 
@@ -83,9 +95,10 @@ export class Runner {
   async trace(
     spec: ApiSpec,
     sequences: readonly Sequence[],
-    { alone, disturbed }: TraceOptions = {},
+    { alone, disturbed, withStates }: TraceOptions = {},
   ): Promise<Trace[]> {
-    const mode = this.traceMode | (alone ? Mode.alone : 0) | (disturbed ? Mode.disturb : 0);
+    const mode =
+      this.traceMode | (alone ? Mode.alone : 0) | (disturbed ? Mode.disturb : 0) | (withStates ? Mode.states : 0);
     const reports = await this.exchange(this.encoder.request(spec, mode, sequences));
     return sequences.map((sequence, index) => decodeTrace(reports[index] ?? Buffer.alloc(0), sequence));
   }

@@ -8,7 +8,7 @@ import { withCleanup } from '../../program/lifetimes.js';
 import { holdsForAny } from '../../program/lists.js';
 import { isFit } from '../../program/observation.js';
 import { usesPipes } from '../../program/pipes.js';
-import { isBytes, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
+import { isBytes, itemsIn, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
 import type { Rule, Support } from '../../relations/relation.js';
 import type { ApiTraits } from '../../relations/traits.js';
 import type { OracleTally } from '../../search/oracles/violation-log.js';
@@ -152,6 +152,7 @@ export async function limitSign(
   { base, check }: Reproducer,
 ): Promise<Sign | undefined> {
   const spec = context.oracles.intended;
+  const items = itemsIn(base.steps);
   for (const step of ['implied', 'tried'].includes(rule.support.basis) ? base.steps : []) {
     const { contract, params } = spec.get(step.op);
     for (const [index, arg] of contract.yields.length > 0 && !rule.members.includes(step.op)
@@ -161,12 +162,12 @@ export async function limitSign(
       if (
         arg.kind !== 'number' ||
         arg.value < 1 ||
-        arg.value > base.steps.length ||
+        arg.value > items ||
         role?.kind !== 'number' ||
         role.constants.length > 0
       )
         continue;
-      const steps = base.steps.map((each) => (each === step ? withArg(step, index, number(arg.value + ROOM)) : each));
+      const steps = base.steps.map((each) => (each === step ? withArg(step, index, number(items + ROOM)) : each));
       if (!isFit(await context.trace(withCleanup(spec, steps)))) continue;
       const remains = await holdsForAny([0, 1, 2], (turn) =>
         findCounterexample(context, rule, { ...base, steps, salt: base.salt + turn }, check?.label),

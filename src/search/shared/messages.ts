@@ -18,6 +18,13 @@ export const violationSchema: z.ZodType<Violation> = z.object({
   ...{ key: text, label: text, isRegular: z.boolean(), steps: stepsSchema, anchor: z.int(), salt: z.int() },
 });
 
+const basesSchema = z.array(
+  z.object({
+    ...{ json: text, anchor: z.int(), burden: amount, states: z.instanceof(Uint16Array) },
+    results: z.array(text.regex(/^-?\d{1,20}$/)),
+  }),
+);
+
 export const constantsSchema: z.ZodType<SearchConstants> = z.object({
   hints: z.object({
     ...{ texts, files: texts, tokens: texts, keywords: texts, scripts: z.array(texts), numbers: z.array(real) },
@@ -69,6 +76,12 @@ export const queuedSliceSchema: z.ZodType<QueuedSlice> = z.object({
       tallies: z.map(text, tallySchema),
       risks: z.map(text, amount),
       hanging: texts,
+      group: z
+        .object({
+          ...{ groups: count.min(1), turn: count },
+          pools: z.map(text, z.object({ known: z.instanceof(Uint8Array), bases: basesSchema })),
+        })
+        .optional(),
       firstWithProperty: count.optional(),
       known: z.instanceof(Uint8Array),
     },
@@ -88,6 +101,7 @@ export const sliceResultSchema: z.ZodType<SliceResult> = z.object({
       ...{ features: z.instanceof(Uint32Array), cost: amount, hasPrinted: z.boolean(), outputs: texts },
     }),
   ),
+  bases: z.map(text, basesSchema).optional(),
   grams: z.instanceof(Float64Array),
   endings: z.map(text, z.partialRecord(z.enum(ENDINGS), count)),
   logEntries: z.object({ tallies: z.map(text, tallySchema), violations: z.array(violationSchema) }),

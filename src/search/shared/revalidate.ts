@@ -4,9 +4,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ApiSpec } from '../../program/api-spec.js';
 import { edgeOf, isFit } from '../../program/observation.js';
 import { allSteps, MAX_STEPS, refIn, type Sequence, type Step } from '../../program/sequence.js';
-import { namesOnly } from '../../program/stored-steps.js';
+import { namesOnly, stepsSchema } from '../../program/stored-steps.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { Runner } from '../../exec/harness/runner.js';
+import type { KeptBase } from '../oracles/base-pools.js';
 import type { LogEntries } from '../oracles/violation-log.js';
 import { type Corpus, type CorpusCandidate, candidateFrom } from '../corpus.js';
 import type { Slice, SliceResult } from '../slice.js';
@@ -25,6 +26,15 @@ const isCallable = (spec: ApiSpec, steps: readonly Step[]): boolean =>
 /** Keeps the violations that can be run. No more is checked, since triage runs each again. */
 export function runnableEntries(spec: ApiSpec, { tallies, violations }: LogEntries): LogEntries {
   return { tallies, violations: violations.filter(({ steps }) => steps.length > 0 && isCallable(spec, steps)) };
+}
+
+/** A slice checks the rest before it uses a base, since the contracts may have changed by then. */
+function holdsSteps({ json }: KeptBase): boolean {
+  try {
+    return stepsSchema.safeParse(JSON.parse(json)).success;
+  } catch {
+    return false;
+  }
 }
 
 function isValid(spec: ApiSpec, sequence: Sequence): boolean {
@@ -72,5 +82,6 @@ export async function revalidated(
     run: Math.min(result.run, count),
     candidates: isTrue ? wanted : (await runAgain(spec, runner, wanted)).filter((candidate) => candidate !== undefined),
     logEntries: runnableEntries(spec, result.logEntries),
+    bases: result.bases && new Map([...result.bases].map(([key, bases]) => [key, bases.filter(holdsSteps)])),
   };
 }

@@ -1,0 +1,82 @@
+// For each rule, the bases on which its tests met something new, to mutate further. This is to a rule what the corpus
+// is to the suite, but it also rewards comparisons that come out equal or near (see runtime/states.c). No base becomes a
+// test.
+
+/** As in runtime/states.c. */
+const STATES = 1 << 16;
+/** About how many rules a slice gets the pools of, and how many bases of each: the latest, and others in turn. */
+const SENT = { pools: 24, latest: 8, others: 16 };
+/** The most bases of one rule and of all. The oldest go first, since what they met is the easiest to meet again. */
+const MOST_KEPT = { each: 200, all: 20_000 };
+
+export interface KeptBase {
+  /** Its steps, as JSON. */
+  readonly json: string;
+  readonly anchor: number;
+  /** What its test costs to make and to run, in steps. */
+  readonly burden: number;
+  /** Integers that its test gave, in decimal. */
+  readonly results: readonly string[];
+  /** The states that it was the first to meet. */
+  readonly states: Uint16Array;
+}
+
+export interface BasePool {
+  /** A bit for each state that the rule's tests have met. */
+  readonly known: Uint8Array;
+  readonly bases: readonly KeptBase[];
+}
+
+/** A slice favours one group of rules, and gets only their pools. */
+export interface PoolGroup {
+  readonly groups: number;
+  readonly turn: number;
+  /** By the rule's key. */
+  readonly pools: ReadonlyMap<string, BasePool>;
+}
+
+export function isInGroup({ groups, turn }: Omit<PoolGroup, 'pools'>, key: string): boolean {
+  let hash = 0;
+  for (let at = 0; at < key.length; at++) hash = (Math.imul(hash, 31) + key.charCodeAt(at)) >>> 0;
+  return (hash % 65_521) % groups === turn % groups;
+}
+
+export const noStates = (): Uint8Array => new Uint8Array(STATES / 8);
+
+/** Adds the states to `known`, and gives those that it lacked. */
+export function meetStates(known: Uint8Array, states: Uint16Array): number[] {
+  const met: number[] = [];
+  for (const state of states) {
+    const [bits, bit] = [known[state >> 3] ?? 0, 1 << (state & 7)];
+    if (bits & bit) continue;
+    known[state >> 3] = bits | bit;
+    met.push(state);
+  }
+  return met;
+}
+
+export class BasePools {
+  private readonly pools = new Map<string, { known: Uint8Array; bases: KeptBase[] }>();
+  private turn = 0;
+
+  merge(found: ReadonlyMap<string, readonly KeptBase[]>): void {
+    const most = Math.min(MOST_KEPT.each, Math.max(SENT.latest, Math.floor(MOST_KEPT.all / (1 + this.pools.size))));
+    for (const [key, bases] of found) {
+      const { known, bases: old } = this.pools.get(key) ?? { known: noStates(), bases: [] };
+      const added = bases.filter(({ states }) => meetStates(known, states).length > 0);
+      this.pools.set(key, { known, bases: [...old, ...added].slice(-most) });
+    }
+  }
+
+  nextGroup(): PoolGroup {
+    const group = { groups: Math.max(1, Math.ceil(this.pools.size / SENT.pools)), turn: this.turn++ };
+    const round = Math.floor(group.turn / group.groups);
+    const sent = ({ known, bases }: BasePool): BasePool => {
+      const older = bases.length - SENT.latest;
+      const stride = Math.ceil(older / SENT.others);
+      return { known: known.slice(), bases: bases.filter((_, at) => at >= older || (at + round) % stride === 0) };
+    };
+    const chosen = [...this.pools].filter(([key]) => isInGroup(group, key));
+    return { ...group, pools: new Map(chosen.map(([key, pool]) => [key, sent(pool)])) };
+  }
+}
