@@ -5,6 +5,7 @@
 #include "meters.h"
 #include "report.h"
 #include "sequence.h"
+#include "states.h"
 
 #include <errno.h>
 #include <sanitizer/allocator_interface.h>
@@ -244,6 +245,7 @@ static bool run_step(uint8_t index, bool is_cleanup) {
     if (is_comparing()) holdfast_begin_comparing();
     const struct holdfast_thunk *thunk = TAKE_THUNK();
     holdfast_step->is_call = thunk->is_call;
+    holdfast_begin_states(index, thunk - holdfast_thunks);
     arg_count = TAKE_BELOW(uint8_t, MAX_ARGS + 1);
     for (size_t at = 0; at < arg_count; at++) holdfast_args[at] = argument(&holdfast_step[1 + at]);
     struct loop loop = {TAKE(uint16_t)};

@@ -29,6 +29,7 @@ void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop) {
 
 void __sanitizer_cov_trace_pc_guard(uint32_t *guard) {
     if (!holdfast_is_observing && hits[*guard]++ == 0) touched[touched_count++] = *guard;
+    if ((holdfast_mode & STATES_MODE) && holdfast_in_library) holdfast_note_state(*guard << 3);
     if (++executed > EDGE_BUDGET && holdfast_in_library) holdfast_end(HANG);
 }
 
@@ -55,6 +56,7 @@ void __sanitizer_free_hook(const volatile void *block) {
 /* Not every decision leaves an edge: `return a > b` has none. So each kind of result of a thunk counts as one too. */
 void holdfast_count_result(unsigned thunk, long long result) {
     uint32_t edge = edges + thunk * RESULT_KINDS + (result < -1 ? 0 : result > 1 ? 4 : result + 2);
+    if (holdfast_mode & STATES_MODE) holdfast_note_state(edge << 3);
     if (hits[edge] == 0) hits[touched[touched_count++] = edge] = 1;
 }
 
@@ -91,13 +93,15 @@ void holdfast_read_meters(uint8_t *known) {
     /* Most tests of relations are too long to keep, so what they reach must stay new to the other sequences. */
     uint8_t *reached = holdfast_mode & STATES_MODE ? known + holdfast_edge_count() : known;
     holdfast_report->cost = executed + allocated / BYTES_PER_EDGE;
+    /* How often an edge ran is a state of the whole sequence. */
+    holdfast_begin_states(UINT8_MAX, MAX_THUNKS - 1);
     for (uint32_t at = 0; at < touched_count; at++) {
         uint32_t edge = touched[at], level = bucket(hits[edge]);
         if (counts && !((known[edge] | reached[edge]) & 1 << level)) {
             reached[edge] |= 1 << level;
             holdfast_report->novel = true;
         }
-        if (holdfast_mode & STATES_MODE) holdfast_note_state(edge << 3 | level);
+        if ((holdfast_mode & STATES_MODE) && level >= 3) holdfast_note_state(edge << 3 | level);
         hits[edge] = 0;
         touched[at] = edge << 3 | level;
     }

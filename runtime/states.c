@@ -9,14 +9,21 @@
 enum { STATES = 1 << 16 };
 
 static bool is_met[STATES];
-static uint16_t met[STATES];
+static uint32_t met[STATES];
 static size_t met_count;
+static uint8_t current_step;
+static uint64_t salt;
+
+void holdfast_begin_states(uint8_t step, unsigned thunk) {
+    current_step = step;
+    salt = (uint64_t)(thunk * 40503) << 48;
+}
 
 void holdfast_note_state(uint64_t state) {
-    uint16_t hash = state * 0x9e3779b97f4a7c15 >> 48;
+    uint16_t hash = (state * 0x9e3779b97f4a7c15 + salt) >> 48;
     if (is_met[hash] || met_count == STATES) return;
     is_met[hash] = true;
-    met[met_count++] = hash;
+    met[met_count++] = current_step << 16 | hash;
 }
 
 static unsigned bits_of(uint64_t value) { return 64 - __builtin_clzll(value | 1); }
@@ -35,6 +42,6 @@ void holdfast_note_comparison(const void *site, uint64_t a, uint64_t b, size_t w
 
 void holdfast_report_states(void) {
     size_t count = met_count;
-    for (; met_count > 0; met_count--) is_met[met[met_count - 1]] = false;
+    for (; met_count > 0; met_count--) is_met[(uint16_t)met[met_count - 1]] = false;
     holdfast_fact(F_STATES, 0, met, count * sizeof *met);
 }

@@ -70,8 +70,11 @@ export interface Outcome {
   /** Executed edges, plus an allowance for allocated memory. */
   readonly cost: number;
   readonly verdicts: readonly Verdicts[];
-  /** If asked for: hashes of its edges, and of its comparisons that came out equal or near. */
-  readonly states?: Uint16Array;
+  /**
+   * If asked for: its edges, and its comparisons that came out equal or near. Each is a hash of 16 bits, under the index
+   * of the step that met it.
+   */
+  readonly states?: Uint32Array;
 }
 
 /**

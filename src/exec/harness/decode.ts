@@ -75,13 +75,13 @@ export function decodeOutcome(report: Buffer, sequence: Sequence): Outcome {
   // A process that is killed, or leaves by `_exit`, says nothing.
   let fault: Fault = UNEXPLAINED;
   let leakedAt: number | undefined;
-  let states: Uint16Array | undefined;
+  let states: Uint32Array | undefined;
   for (let at = REPORT_HEAD; at < report.length; at += FACT_HEAD + report.readUInt32LE(at + 3)) {
     const of = FACTS[report.readUInt8(at)];
     if (of === 'thrown') thrown.push(report.readUInt16LE(at + 1));
     if (of === 'leaked') leakedAt = report.readUInt16LE(at + 1);
     if (of === 'states') {
-      states = new Uint16Array(report.readUInt32LE(at + 3) / 2);
+      states = new Uint32Array(report.readUInt32LE(at + 3) / 4);
       report.copy(new Uint8Array(states.buffer), 0, at + FACT_HEAD);
     }
     if (of === 'fault') {

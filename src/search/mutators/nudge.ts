@@ -19,8 +19,8 @@ interface NumberPlace {
 const LARGEST_SIZE = 2n ** 17n;
 
 /**
- * `results` are what the steps gave when they ran. The numbers of the step `focus`, and of its structs, are picked
- * more often. No lifetime changes, so this is cheap however long the sequence is. The steps that it gives may break a precondition.
+ * `results` are what the steps gave when they ran. The numbers of the step `focus`, and of the last call on each of
+ * its objects, are picked more often. No lifetime changes, so this is cheap however long the sequence is. The steps that it gives may break a precondition.
  */
 export function nudged(
   { random, catalogue: { spec } }: BuilderContext,
@@ -38,11 +38,15 @@ export function nudged(
         : [];
     });
   });
-  const sources = steps.find(({ id }) => id === focus)?.args.map((arg) => refIn(arg)?.step) ?? [];
-  const isNear = ({ step: { id, op, args } }: NumberPlace): boolean =>
-    id === focus ||
-    sources.includes(id) ||
-    (spec.get(op).operation.kind === 'write' && sources.includes(refIn(args[0])?.step));
+  const at = steps.findIndex(({ id }) => id === focus);
+  const sources = steps[at]?.args.flatMap((arg) => refIn(arg)?.step ?? []) ?? [];
+  const lastOn = (source: number): Step | undefined =>
+    places.findLast(
+      ({ step }) =>
+        (step.id === source || step.args.some((arg) => refIn(arg)?.step === source)) && steps.indexOf(step) < at,
+    )?.step;
+  const near = [steps[at], ...sources.map(lastOn)];
+  const isNear = ({ step }: NumberPlace): boolean => near.includes(step);
   const place = (random.chance(0.6) ? random.pick(places.filter(isNear)) : undefined) ?? random.pick(places);
   if (!place) return undefined;
   const own = integerOf(place.arg);

@@ -19,6 +19,8 @@ export interface KeptBase {
   readonly results: readonly string[];
   /** The states that it was the first to meet. */
   readonly states: Uint16Array;
+  /** One of those was met in a function of the rule, and not only in the history. */
+  readonly isCentral: boolean;
 }
 
 export interface BasePool {
@@ -43,16 +45,11 @@ export function isInGroup({ groups, turn }: Omit<PoolGroup, 'pools'>, key: strin
 
 export const noStates = (): Uint8Array => new Uint8Array(STATES / 8);
 
-/** Adds the states to `known`, and gives those that it lacked. */
-export function meetStates(known: Uint8Array, states: Uint16Array): number[] {
-  const met: number[] = [];
-  for (const state of states) {
-    const [bits, bit] = [known[state >> 3] ?? 0, 1 << (state & 7)];
-    if (bits & bit) continue;
-    known[state >> 3] = bits | bit;
-    met.push(state);
-  }
-  return met;
+export const knows = (known: Uint8Array, state: number): boolean =>
+  ((known[state >> 3] ?? 0) & (1 << (state & 7))) !== 0;
+
+export function learn(known: Uint8Array, states: Uint16Array): void {
+  for (const state of states) known[state >> 3] = (known[state >> 3] ?? 0) | (1 << (state & 7));
 }
 
 export class BasePools {
@@ -63,8 +60,14 @@ export class BasePools {
     const most = Math.min(MOST_KEPT.each, Math.max(SENT.latest, Math.floor(MOST_KEPT.all / (1 + this.pools.size))));
     for (const [key, bases] of found) {
       const { known, bases: old } = this.pools.get(key) ?? { known: noStates(), bases: [] };
-      const added = bases.filter(({ states }) => meetStates(known, states).length > 0);
-      this.pools.set(key, { known, bases: [...old, ...added].slice(-most) });
+      const all = [...old];
+      for (const base of bases) {
+        if (base.states.some((state) => !knows(known, state))) all.push(base);
+        learn(known, base.states);
+      }
+      // Those that are not central get half of the room at most.
+      const dropped = new Set(all.filter(({ isCentral }) => !isCentral).slice(0, -most >> 1));
+      this.pools.set(key, { known, bases: all.filter((base) => !dropped.has(base)).slice(-most) });
     }
   }
 

@@ -170,7 +170,7 @@ export class HistoryGenerator {
   }
 
   /** Whether calls can change such an object, and it is more than a few numbers. */
-  private hasState(type: string | undefined): boolean {
+  hasState(type: string | undefined): boolean {
     const { traits, strict } = this.oracles;
     return traits.memoized(
       `hasState ${type}`,

@@ -6,6 +6,7 @@ import type { BaseSequence } from '../../relations/relation-test.js';
 import type { Rule } from '../../relations/relation.js';
 import { type Derived, derive } from '../../relations/rules.js';
 import { MAX_BODY } from '../builder.js';
+import { objectRoles } from '../catalogue.js';
 import type { Generator } from '../generator.js';
 import { nudged } from '../mutators/nudge.js';
 import { isInGroup, type KeptBase, type PoolGroup } from './base-pools.js';
@@ -14,7 +15,7 @@ import type { OracleSet } from './oracle-set.js';
 import type { OracleTally } from './violation-log.js';
 import { HistoryGenerator } from './history.js';
 import type { OutcomeChecker } from './outcome-checker.js';
-import { resultsIn, type UsefulBase, WorkingPool } from './working-pool.js';
+import { type Bearing, resultsIn, type UsefulBase, WorkingPool } from './working-pool.js';
 
 export interface RelationCase extends Derived {
   readonly rule: Rule;
@@ -166,6 +167,16 @@ export class RelationFuzzer {
     return [...waiting, ...Array.from({ length: count - waiting.length }, () => this.propose(batch) ?? []).flat()];
   }
 
+  private bearing({ members }: Rule, { steps }: Sequence, at: number): Bearing {
+    const { strict } = this.oracles;
+    const op = steps[at]?.op;
+    if (op !== undefined && members.includes(op) && steps.findLastIndex((step) => step.op === op) === at)
+      return 'central';
+    const takesState = (name: string): boolean =>
+      objectRoles(strict.get(name)).some(({ type }) => this.histories.hasState(type));
+    return (op === undefined ? members : [op]).some(takesState) ? 'history' : 'none';
+  }
+
   private poolOf({ key }: Rule): WorkingPool {
     const pool = this.pools.get(key) ?? new WorkingPool(this.oracles.strict, this.group?.pools.get(key));
     this.pools.set(key, pool);
@@ -181,7 +192,8 @@ export class RelationFuzzer {
     // varied, a wrong guess would look right.
     const { held = 0, broken = 0 } = this.tallies.get(rule.key) ?? checker.violationLog.tally(rule.key);
     if (failures() > before && broken < 4 + held / 10) return;
-    const added = this.poolOf(rule).offer(base, outcome, sequence.steps.length + outcome.cost / EDGES_PER_STEP);
+    const burden = sequence.steps.length + outcome.cost / EDGES_PER_STEP;
+    const added = this.poolOf(rule).offer(base, outcome, burden, (at) => this.bearing(rule, sequence, at));
     if (!added) return;
     if ('values' in outcome) added.results = resultsIn(outcome);
     else if (this.isFavoured(rule)) this.unread.push({ base: added, sequence });

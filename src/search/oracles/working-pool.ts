@@ -5,9 +5,12 @@ import type { Random } from '../../program/random.js';
 import type { Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { BaseSequence } from '../../relations/relation-test.js';
-import { type BasePool, type KeptBase, meetStates, noStates } from './base-pools.js';
+import { type BasePool, type KeptBase, knows, learn, noStates } from './base-pools.js';
 
-export interface UsefulBase extends Pick<KeptBase, 'anchor' | 'burden' | 'states'> {
+/** Whether a step is the last call of a function of the rule, works on an object with a state, or neither. */
+export type Bearing = 'central' | 'history' | 'none';
+
+export interface UsefulBase extends Pick<KeptBase, 'anchor' | 'burden' | 'states' | 'isCentral'> {
   readonly steps: readonly Step[];
   results: readonly bigint[];
 }
@@ -26,6 +29,8 @@ export function resultsIn({ values }: Trace): bigint[] {
   return [...new Set(all.filter((each) => each * each > 1n).reverse())].slice(0, MOST_RESULTS);
 }
 
+const dullness = (base: KeptBase | UsefulBase | undefined): number => (base?.burden ?? 1) * (base?.isCentral ? 1 : 4);
+
 export class WorkingPool {
   private readonly known: Uint8Array;
   /** Those of earlier slices are parsed when they are first picked. */
@@ -40,22 +45,31 @@ export class WorkingPool {
     this.bases = [...(pool?.bases ?? [])];
   }
 
-  /** Keeps the base if its run met a new state. */
-  offer({ steps, anchor }: BaseSequence, { states }: Outcome, burden: number): UsefulBase | undefined {
-    const met = states ? meetStates(this.known, states) : [];
+  /** Keeps the base if its run met a new state, in a step that has a bearing on the rule. */
+  offer(
+    { steps, anchor }: BaseSequence,
+    { states = new Uint32Array() }: Outcome,
+    burden: number,
+    bearingOf: (step: number) => Bearing,
+  ): UsefulBase | undefined {
+    const met: number[] = [];
+    for (const each of states)
+      if (!knows(this.known, each & 0xffff) && bearingOf(each >> 16) !== 'none') met.push(each);
     if (met.length === 0) return undefined;
-    const base = { steps, anchor, burden, states: Uint16Array.from(met), results: [] };
+    const isCentral = met.some((each) => bearingOf(each >> 16) === 'central');
+    const base = { steps, anchor, burden, isCentral, states: Uint16Array.from(met), results: [] };
+    learn(this.known, base.states);
     this.bases.push(base);
     this.added.push(base);
     return base;
   }
 
-  /** Of two, mostly the lighter. Undefined if there is none, it costs too much, or the contracts have since ruled it out. */
+  /** Of two, mostly the lighter or the central one. Undefined if there is none, it costs too much, or the contracts have since ruled it out. */
   pick(random: Random): UsefulBase | undefined {
     const { bases } = this;
     const among = Math.min(bases.length, random.chance(FOLLOW_UP.chance) ? FOLLOW_UP.bases : bases.length);
     const [first, second] = [bases.length - 1 - random.below(among), bases.length - 1 - random.below(among)];
-    const [a, b] = [bases[first]?.burden ?? 1, bases[second]?.burden ?? 1];
+    const [a, b] = [dullness(bases[first]), dullness(bases[second])];
     const at = random.chance(b / (a + b)) ? first : second;
     const base = bases[at];
     if (!base || !random.chance(AFFORDABLE / base.burden)) return undefined;

@@ -20,7 +20,7 @@ export const violationSchema: z.ZodType<Violation> = z.object({
 
 const basesSchema = z.array(
   z.object({
-    ...{ json: text, anchor: z.int(), burden: amount, states: z.instanceof(Uint16Array) },
+    ...{ json: text, anchor: z.int(), burden: amount, isCentral: z.boolean(), states: z.instanceof(Uint16Array) },
     results: z.array(text.regex(/^-?\d{1,20}$/)),
   }),
 );
