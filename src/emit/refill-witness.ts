@@ -28,7 +28,7 @@ export const refillDialect = (fillsStack: boolean): Dialect => ({
 /** `body` is the indented lines of the calls, and `passed` what to print if the answers agree. */
 export function refillProgram(language: Language, body: readonly string[], passed: string): string[] {
   const linkage = language === 'c++' ? 'extern "C" ' : '';
-  return `static int test_fill, test_pipe[2];
+  return `static int test_fill, test_channel[2];
 static char test_answer[256];
 
 /* AddressSanitizer calls these two. Without it, M_PERTURB fills the heap. */
@@ -43,7 +43,7 @@ __attribute__((noinline, no_sanitize_address)) static void test_fill_stack(void)
     __asm__ volatile("" : : "r"(room) : "memory");
 }
 
-static void test_tell(void) { _exit(write(test_pipe[1], test_answer, sizeof test_answer) < 0); }
+static void test_tell(void) { _exit(write(test_channel[1], test_answer, sizeof test_answer) < 0); }
 
 __attribute__((noinline)) static void test_calls(void) {
 ${body.join('\n')}
@@ -54,7 +54,7 @@ int main(void) {
     static const int fills[] = {${FILL_BYTES.map((byte) => `0x${byte.toString(16).padStart(2, '0')}`).join(', ')}};
     char answers[${FILL_BYTES.length}][sizeof test_answer];
     int at, status;
-    for (at = 0; at < ${FILL_BYTES.length} && pipe(test_pipe) == 0; at++) {
+    for (at = 0; at < ${FILL_BYTES.length} && pipe(test_channel) == 0; at++) {
         if (fork() == 0) {
             test_fill = fills[at];
 #ifdef M_PERTURB
@@ -64,9 +64,9 @@ int main(void) {
             test_calls();
             _exit(0);
         }
-        close(test_pipe[1]);
+        close(test_channel[1]);
         if (wait(&status) < 0 || status != 0) return 2;
-        if (read(test_pipe[0], answers[at], sizeof test_answer) <= 0) return 0;
+        if (read(test_channel[0], answers[at], sizeof test_answer) <= 0) return 0;
         if (strcmp(answers[0], answers[at]) == 0) continue;
         fprintf(stderr, "should hold: first == second\\nbut the answer is %s where fresh memory holds zeros, and %s where it holds 0x%x\\n",
                 answers[0], answers[at], fills[at]);

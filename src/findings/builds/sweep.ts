@@ -27,7 +27,7 @@ export interface SoundRun {
   readonly usual: Trace;
 }
 
-/** One that the unoptimised build also completes, with the same answers whatever fresh memory holds. */
+/** One that the unoptimised build also completes, whatever fresh memory holds. */
 export interface SteadyRun extends SoundRun {
   readonly unoptimized: Trace;
 }
@@ -115,7 +115,8 @@ export class BuildSweep {
         if (found) {
           checker.logDependence(run.sequence.steps, found);
           this.suspect.add(run.sequence);
-        } else if (unoptimized && own.every(isComplete)) steady.push({ ...run, unoptimized });
+        }
+        if (unoptimized && own.every(isComplete)) steady.push({ ...run, unoptimized });
       }
     }
     return { log: checker.violationLog, steady };

@@ -2,8 +2,14 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { replayInOtherBuilds } from '../../../src/findings/builds/replay.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { siteFor } from '../../../src/pipeline/stages/build.js';
+import { planFor } from '../../../src/pipeline/stages/search.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
+import { search } from '../../../src/search/search.js';
 import { loadFindings } from '../../../src/store/findings.js';
-import { edit, fixture, folderWith, holdfast, written } from '../../support/projects.js';
+import { edit, fixture, folderWith, holdfast, progress, written } from '../../support/projects.js';
 
 let library, run, findings;
 const about = (name) => findings.find(({ functions }) => functions.includes(name));
@@ -72,4 +78,27 @@ test('check runs a known witness in its own builds, and takes any answer that th
   expect(await statuses()).toEqual(['fails', 'fails']);
   edit(join(library, 'fickle.c'), '#ifdef MENDED', '#if 1');
   expect(await statuses()).toEqual(['passes', 'passes']);
+});
+
+test('a machine without gcc and MemorySanitizer says so, and still compares two builds of clang', async () => {
+  const folder = folderWith({
+    'tank.h': '/** Returns 1 if the tank holds that much more. */\nint tank_holds(int level, int more);\n',
+    'tank.c': 'int tank_holds(int level, int more) { return more <= 0 || level + more > level; }\n',
+  });
+  const subject = await openSubject({ folder, progress, flags: { jobs: '1', runs: '1000' } });
+  const { toolchain, sandbox } = subject.machine;
+  const launch = (job) =>
+    sandbox.launch(job.command.includes('-fsanitize=memory') ? { ...job, command: ['false'] } : job);
+  const machine = { ...subject.machine, toolchain: { ...toolchain, gcc: undefined }, sandbox: { ...sandbox, launch } };
+  const [scratch, notes] = [folderWith(), []];
+  const site = (name) => siteFor({ ...subject, machine }, name, scratch);
+  const searched = await search(subject.spec, planFor(subject));
+  const { defects } = await replayInOtherBuilds({
+    ...{ ...subject, searched, seed: 1, drafts: [] },
+    oracles: new OracleSet(searched.spec, subject.choices),
+    sites: { sanitized: await site('sanitized'), optimized: await site('optimized') },
+    progress: { ...progress, note: (line) => notes.push(line) },
+  });
+  expect(defects).toMatchObject([{ functions: ['tank_holds'], builds: ['clang -O0', 'clang -O2'] }]);
+  expect(notes).toEqual([expect.stringContaining('gcc is not installed'), expect.stringContaining('MemorySanitizer')]);
 });

@@ -61,6 +61,9 @@ const MINING = { share: 0.25, most: 16_000 };
 const isRepeatedIn = ({ functions, kind }: Defect, { steps }: Sequence): boolean =>
   !isBadEnding(kind) && steps.some(({ op, repeat }) => repeat && functions.includes(op));
 
+const mayShowElsewhere = ({ builds, functions }: Defect, { steps }: Sequence): boolean =>
+  builds !== undefined && steps.some(({ op }) => functions.includes(op));
+
 export async function deriveFindingsAndTests({
   subject,
   searched,
@@ -101,7 +104,7 @@ export async function deriveFindingsAndTests({
         brokenRules,
         async (each) =>
           isRepeatedIn(each, sequence) ||
-          (replayed?.suspect.has(sequence) && sequence.steps.some(({ op }) => each.functions.includes(op))) ||
+          (replayed?.suspect.has(sequence) && mayShowElsewhere(each, sequence)) ||
           (await makesBadState(context, each, sequence.steps)) ||
           (isPropertyKey(each.key)
             ? pinsFailure(context, each.reproducer, sequence.steps)
