@@ -3,6 +3,7 @@ import { type Api, type ApiFunction, type CType, isNumber, isText, pointee } fro
 import type { Contract, Role, Yield } from '../program/contract.js';
 import { type Callable, ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
+import { binary, call, type Expression, literal, param } from '../program/expression.js';
 import { deleterName, factsOf, type Operation, operationsOf } from '../program/operation.js';
 import { isPipeOperation, pipeRoles } from '../program/pipes.js';
 import { RESULT } from '../program/sequence.js';
@@ -77,7 +78,7 @@ function guessContract(inputs: GuessInputs, operation: Operation, whyExcluded: s
     roles,
     evidence,
     nullable: [],
-    requires: [],
+    requires: itemConditions(operation),
     limits: [],
     dropped: [],
     ensures: [],
@@ -92,6 +93,15 @@ function guessContract(inputs: GuessInputs, operation: Operation, whyExcluded: s
     resultNames: guessResultNames(inputs.api, operation),
     unusable: whyUnusable(inputs, operation, guesses) ?? whyExcluded,
   };
+}
+
+/** An item of a standard type is read only if it is there. The exception would say nothing of the library, and is slow. */
+function itemConditions({ kind, name, pattern }: Operation): Expression[] {
+  const sibling = (label: string): Expression => call(name.replace(/\w+$/, label), param(0));
+  if (kind !== 'helper') return [];
+  if (pattern === '$0.value()') return [binary(sibling('has_value'), '!=', literal(0))];
+  if (pattern === '$0.at($1)') return [binary(param(1), '<', sibling('size'))];
+  return pattern === '$0.at(0)' ? [binary(sibling('size'), '>', literal(0))] : [];
 }
 
 /** Takes each object's destructor by its name. */

@@ -35,7 +35,19 @@ export interface Defect extends Partial<Weighing> {
 
 /** A sequence as a test that makes no observer calls of its own. `focus` is the id of the step that it is about. */
 export function sequenceTest(sequence: Sequence, focus: number, invariants: readonly Invariant[] = []): SequenceTest {
-  return { kind: 'sequence', id: contentId(sequence), sequence, focus, observers: [], invariants };
+  const throws = invariants.flatMap((each): Invariant[] =>
+    'thrower' in each && each.thrower !== undefined
+      ? [{ ref: { step: each.thrower }, expected: { kind: 'thrown', type: '' }, ground: each.ground }]
+      : [],
+  );
+  return {
+    kind: 'sequence',
+    id: contentId(sequence),
+    sequence,
+    focus,
+    observers: [],
+    invariants: [...throws, ...invariants],
+  };
 }
 
 /** The key of a defect that is a bad ending of this function. */

@@ -6,7 +6,7 @@ import { FAIL_ALLOCATION } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { holdsForAny } from '../program/lists.js';
 import { hasBit, isComplete, settle, type Trace } from '../program/observation.js';
-import { allSteps, type Check, refIn, type Sequence, type Step, without } from '../program/sequence.js';
+import { allSteps, type Check, refIn, type Sequence, type Step, without, withSources } from '../program/sequence.js';
 import { shrink } from '../program/shrink.js';
 import type { BaseSequence } from '../relations/relation-test.js';
 import type { Rule } from '../relations/relation.js';
@@ -146,7 +146,8 @@ export async function findCounterexample(
     steps.slice(0, steps.findIndex(({ id }) => id === check.step) + 1),
     (step) => derived.observerCalls.has(step.id) && trace.thrown.includes(planned.indexOf(step)),
   );
-  const isNeeded = ({ id }: Step): boolean => !derived.observerCalls.has(id) || needed.has(id) || id === check.step;
+  const sources = withSources(steps, [...needed, check.step]);
+  const isNeeded = ({ id }: Step): boolean => !derived.observerCalls.has(id) || sources.has(id);
   const lean = without(upToCheck, (step) => !isNeeded(step));
   // Steps can also meet in a file, or in the allocator.
   const meetOutside = lean.some(

@@ -79,6 +79,7 @@ export const NAME_WORDS = {
   frees:
     'free, destroy, delete, del, release, dispose, cleanup, fini, deinit, uninit, unref, decref, *free$, *destroy$, *delete$',
   front: 'front, first, head, prepend, unshift, left',
+  fullness: 'empty, full',
   gets: 'get',
   handle: 'ctx, context, handle, state, iter, iterator, self, h, obj, object, instance',
   handsOver: '@pops, extract, read',
@@ -103,6 +104,7 @@ export const NAME_WORDS = {
   length: '@amount, @capacity, length, size, bytes, sz, cb, room, argc, *len$, *size$, *bytes$',
   lengthField: 'len, length, size, avail, available, max, count, num, n, @capacity, left, remaining',
   lifetimeTotal: 'total, peak, high, lifetime',
+  limit: '@capacity, limit, budget, quota, max, maximum',
   loads: 'parse, scan, read, load, loads, deserialize, deserialise, import, open',
   locates: 'index, position, pos',
   logLevel: 'log, debug, trace, warn, warning, error, info',
@@ -116,6 +118,8 @@ export const NAME_WORDS = {
   merges: 'merge, union, or, combine, concat, extend, append',
   mode: 'mode',
   multiple: 'multi*, bag',
+  nests:
+    'push, begin, start, enter, acquire, retain, hold, save, mark, checkpoint, snapshot, increment, inc, incr, indent, undo',
   notTheCount:
     'max, min, @capacity, byte, bytes, bucket, buckets, block, elem, element, item, key, value, free, alloc, memory, mem, total, ref, encoded, serialized, serialised, packed, buffer, error, hit, miss',
   oneSided: 'less, lesser, greater, smaller, larger, lower, higher, before, after, above, below, not, or',
@@ -144,10 +148,13 @@ export const NAME_WORDS = {
   removes: 'remove, delete, del, erase, unset, discard, detach, unlink, rm, invalidate',
   reorders: 'swap, fast, unordered, sorted',
   replaces: 'replace',
+  replays: '@reverts, redo, history',
   reports:
     'get, is, has, count, size, length, type, kind, empty, peek, print, dump, dumps, string, str, value, name, capacity, error, used, len, *tell$, *eof$, *len$',
   resets: 'reset, clear, reinit, restart',
   resultOperand: 'r, res, dst, dest, z',
+  reverts: 'undo, revert',
+  revision: 'version, revision, generation, serial, sequence, seq, epoch, stamp',
   route: 'path, pointer, key',
   retains: 'ref, incref, addref, reference, retain, hold, acquire, grab, share, keep',
   saves: '@prints, write, save, export, emit',
@@ -179,17 +186,22 @@ export const NAME_WORDS = {
   takesItems: '@stores, @feeds, write, extend',
   tests: 'contains, has, exists, test, member, includes',
   text: 'str, string, cstr, text',
+  ticket: 'handle, id, token, ticket, ref, mark, cursor, iter*, index, idx, slot, gen, generation, offset',
   tidies: 'reserve, shrink, rehash, compact, defrag, defragment, optimize, optimise',
   toFit: 'to, fit, capacity',
   transforms: '@encodes, enc, escape, quote, marshal, wrap, zip, scramble',
   truth: 'bool, boolean, is, enable, enabled, on, use, allow, recurse, recursive',
   unchecked: 'raw, unsafe, unchecked, nocheck, no check',
   uniqueKeys: '*set, *map, *dict, *cache, *trie, *table',
+  unnests:
+    'pop, cancel, abort, abandon, rollback, restore, rewind, release, leave, decrement, dec, decr, dedent, outdent, redo',
   unspecified:
     '@capacity, reserved, alloc*, memory, mem, footprint, bucket, buckets, slot, slots, load, stat, stats, statistics, hit, hits, miss, misses, err, error, errors, errno, errmsg, strerror, fail*, reject*, status, eof, id, address, ptr, ref, refs, refcount, time, clock, next, prev, iter*, cursor, foreach, each, random, rand, debug, generation, collisions, height, depth, parent, context, user, handle, offset, pending, used',
+  updates: 'update, assign, replace, change',
   upperBound: 'hi, high, max, maximum, upper',
   userData: 'user, userdata, udata, ctx, context, cookie, opaque, closure, baton, priv, private, client, aux',
   valid: 'valid$, isvalid$',
+  checksItself: 'valid, validate, verify, consistent, invariant, invariants, integrity, sane',
   variant: 'n, len, length, with, ex, opts, options, buffered, case, sensitive',
   verb: '@changes, @finds, @equals, @setsUp, @frees, @resets, @copies, @saves, @parses, @encodes, @decodes, @size, update, compare, cmp, sort, is, to, from',
   version: 'ver, vernum, version',
@@ -209,6 +221,8 @@ export const PROSE_WORDS = {
   adjustment:
     'ignore, no effect, does nothing, no op, lowercase, uppercase, lower case, upper case, fold, trim, strip, limited to, at most, at least, treated as, taken as, count as, =means, =selects, default, replaced by, replaced with, convert, hint, adjust, minimum, maximum, skip, omit, collapse, become, stored as, restrict, never less, never more, never below, never above',
   aliasing: 'may overlap, can overlap, may be the same, can be the same, may alias, can alias, in place',
+  orderFree:
+    'order does not matter, order ... irrelevant, independent of ... order, order independent, commutative, commute',
   anyValue:
     'any number, any length, any size, any value, any amount, any input, accept anything, arbitrary, arbitrarily, unlimited, no limit',
   asNew:
@@ -230,6 +244,7 @@ export const PROSE_WORDS = {
     'value, number, text, string, data, input, content, information, digit, fraction, sign, character, space, whitespace, case, lossy, precision, round trip',
   contrast: 'but, however, whereas, while, although',
   convention: 'negative, return, ascending, sorted, first in, last in',
+  copying: 'copy, clone, duplicate, snapshot',
   countTaken:
     'number ... ... removed, number ... ... taken, number ... ... erased, number ... ... read, number ... ... deleted, how many ... ... removed, how many ... ... taken, how many ... ... read',
   counts: 'number of, how many',
@@ -241,17 +256,22 @@ export const PROSE_WORDS = {
   demand:
     'must, shall, =requires, =required, undefined, =responsibility, precondition, =assumes, =assumed, has to, have to, need to be, make sure, should, may not be, only be called, only be used, only valid, only for, only meaningful, only defined, only safe, only allowed, only call, only after, not call, not be called',
   derived: 'convert, =effective, =actual, adjusted, lowercase, uppercase, lower case, upper case',
+  difference: 'but, =except, unless, unlike, instead, however',
   duplicates:
     'duplicate, first match, first occurrence, first element, first entry, first item, first one, one occurrence, multiset, multimap, more than once, several',
   duplicatesKept: 'duplicates ... allowed, duplicates ... kept, duplicates ... permitted, shadow',
+  eachCall: 'each call, per call, every call, at most once, only once',
   empty: 'empty',
   emptyCase:
     '=empty, none, with no, has no, is no, are no, no elements, no items, no entries, before the first, before any, not yet, is nothing, never been, not there, not found, not present, not exist, no such, missing, absent',
+  emptying:
+    'remove all, remove every, drop all, discard all, forget all, forget everything, empty the, empty it, @asNew',
   endsLife:
     '@releasing, @finishes, dispose, consume, ownership, take over, steal, invalidate, no longer, not be used, not use, unref, reference, cleanup, clean up, reallocate, discard, terminate, shut down, tear down, drop, remove, =ends, commit',
   equivalence:
     'case insensitive, ignore, regardless, irrespective, without regard, any order, no particular order, order does not matter, tolerance, epsilon, normalize, normalise, canonical, equivalent',
   estimate: 'estimate, approximate, typical, usually ... enough, hint, guess',
+  everGreater: 'greater than any, strictly increase, always increase, never repeat, never reuse',
   everything: 'all, every, everything, identical',
   eviction:
     'evict, expire, least recently, lru, overwrite ... old, overwrite ... oldest, drop, discard, make room, forget, false positive, probabilistic',
@@ -285,6 +305,7 @@ export const PROSE_WORDS = {
   inverse:
     'inverse, reverse, undo, opposite, round trip, back to, back into, parse ... back, read ... back, convert ... back, decode ... back, load ... back, =produced, written by, made by, created by, encoded by, encoded with, printed by, output of, recover, restore, =original, writes it',
   irreversible: 'extend, overflow, invalid, utf',
+  joining: 'coalesce, share one, share a step, =merged, =grouped, =joined, =except, unless',
   keeping:
     'keep, kept, retain, preserve, remain, stay, survive, persist, unchanged, unaffected, alone, =except, but not, not ... reset, not ... cleared, not ... affected',
   keepsOld: 'not ... replace, not ... overwrite, not ... update, keep ... value, already, unless, duplicate',
@@ -336,10 +357,12 @@ export const PROSE_WORDS = {
   partialReset: 'position, cursor, iterator, error, statistics, counter, flag, rewind',
   precedence: 'approximate, keep its, keep the existing, not replace, not overwrite, precedence, win, conflict, sorted',
   priority: 'priority, sorted, heap, @rising, @falling',
+  pushingOut: 'evict, make room, overwrite ... oldest, drop ... oldest, discard ... oldest, lru',
   qualification: 'but, =except, without, only, also, followed by, and then',
   readOnly:
     'does not modify, does not change, does not alter, will not modify, will not change, never modify, never change, never alter, without modifying, without changing, without altering, without removing, without consuming, read only',
   readingBack: 'parse ... back, read ... back, load ... back, decode ... back, round trip',
+  recency: 'recently, recency, lru, lfu, frequently used, counts as a use, move to front, promote',
   refusal: 'fail, failure, error, reject, refuse, malformed',
   rejection: 'false, anything but, other than, otherwise, reject, refuse, all or nothing',
   releasing: 'free, freed, release, destroy, delete, deallocate',

@@ -165,6 +165,14 @@ export function withoutUnused(steps: readonly Step[], from: number, to: number):
   return kept.reverse();
 }
 
+/** These ids, and those of all the steps whose values they need. */
+export function withSources(steps: readonly Step[], ids: Iterable<number>): Set<number> {
+  const all = new Set(ids);
+  for (const { id, args } of steps.toReversed())
+    for (const ref of all.has(id) ? args.flatMap((arg) => refIn(arg) ?? []) : []) all.add(ref.step);
+  return all;
+}
+
 export function mapRefs(step: Step, change: (ref: Ref) => Ref): Step {
   const mapped = (arg: Arg): Arg =>
     arg.kind === 'cell'

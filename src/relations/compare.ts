@@ -15,7 +15,7 @@ export type Key = Pick<SlotValue, 'arg' | 'lengthArg'>;
 /** How many observers without keys and with keys a comparison calls, with how many keys, and how many items it takes. */
 const BREADTH = {
   brief: { plain: 5, keyed: 2, keys: 3, items: 1 },
-  full: { plain: 10, keyed: 4, keys: 3, items: 4 },
+  full: { plain: 10, keyed: 3, keys: 3, items: 4 },
 };
 /** A vector of structs has two levels of parts. */
 const DEEPEST = 2;
@@ -26,7 +26,7 @@ const FARTHEST = 64;
 export const breadthOf = ({ isBrief }: RelationTest): typeof BREADTH.full => BREADTH[isBrief ? 'brief' : 'full'];
 export const hasRoom = ({ steps }: RelationTest): boolean => steps.length < CROWDED;
 
-export interface Comparing {
+export interface AnswerComparison {
   /** Whether floats may differ by rounding. */
   readonly isNear?: boolean;
   readonly given?: readonly Expression[];
@@ -67,7 +67,7 @@ export function checkSameAnswers(
   test: RelationTest,
   actual: Step,
   expected: Step,
-  { isNear = false, given = [], label, depth = 0 }: Comparing = {},
+  { isNear = false, given = [], label, depth = 0 }: AnswerComparison = {},
 ): void {
   const callable = test.spec.get(actual.op);
   const [{ operation }, name] = [callable, label ?? callable.name];
@@ -101,7 +101,7 @@ export function checkSameAnswers(
 }
 
 /** Checks that two objects which calls gave have the same fields and items. A cursor is moved on a few times. */
-function checkSameParts(test: RelationTest, actual: SlotValue, expected: SlotValue, comparing: Comparing): void {
+function checkSameParts(test: RelationTest, actual: SlotValue, expected: SlotValue, comparing: AnswerComparison): void {
   const { traits, salt } = test;
   const type = actual.slot.object;
   const isPlain = (each: Callable): boolean => traits.dataflow(each).inputs.length === 0;
@@ -126,7 +126,7 @@ export function askBoth(
   observer: Callable,
   [actual, expected]: readonly [Arg, Arg],
   keys: readonly Key[],
-  comparing: Comparing,
+  comparing: AnswerComparison,
 ): void {
   // A call that changes its object is needed by the calls after it, though no check may name it.
   const ask = (object: Arg): Step =>

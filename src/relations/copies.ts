@@ -5,7 +5,7 @@ import { ownName } from '../program/cpp-name.js';
 import { named } from '../program/lexicon.js';
 import { type Arg, type Step, without } from '../program/sequence.js';
 import { usesObject } from './paired-runs.js';
-import { caveat, doubted, ifSuccessKnown, law, stated, type Support, unless } from './relation.js';
+import { caveat, doubted, ifSuccessKnown, law, type ObjectLaws, stated, type Support, unless } from './relation.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
@@ -20,6 +20,21 @@ export const suggestCopiers = (traits: ApiTraits): Callable[] => traits.calls.fi
 
 export const makesItsLike = (traits: ApiTraits, copier: Callable): boolean =>
   traits.dataflow(copier).outputs.some(({ object }) => object !== undefined && object === traits.typeOf(copier));
+
+/** Whatever makes a new object from one of its type alone may be a copy. */
+export const COPY_LAWS: ObjectLaws = {
+  isExact: true,
+  candidates: (traits, { calls }) =>
+    calls
+      .filter((each) => makesItsLike(traits, each) && traits.dataflow(each).inputs.length === 0)
+      .filter(({ contract }) => contract.yields.every(({ ownership }) => ownership === 'owned'))
+      .map((each) => ({ members: [each] })),
+  hint(traits, copier) {
+    // "Returns a sorted copy" does not promise an equal one, and then its name says what else it does.
+    const isPlain = saying([copier], 'deepCopy', 'own') && !traits.does(copier, 'settles', 'involution');
+    return isPlain && saying([copier], 'copying', 'own') ? 'the docs call what it makes a copy' : undefined;
+  },
+};
 
 export function copySupport(copier: Callable): Support {
   const promised = stated(saying([copier], 'deepCopy')) ?? law(copier);

@@ -4,6 +4,7 @@ import { pointee } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { takesPath } from '../program/contract.js';
 import { builtin, literal, valueAt } from '../program/expression.js';
+import { constructorName } from '../program/operation.js';
 import { named } from '../program/lexicon.js';
 import {
   type Arg,
@@ -78,12 +79,18 @@ export interface RunPair {
   readonly excepts?: boolean;
   /** Whether floats may differ by rounding. */
   readonly isNear?: boolean;
+  /** Makes more checks on the two objects, after the further calls and before the usual observers. */
+  atEnd?(objects: readonly [actual: Arg, expected: Arg]): void;
   /** The object to compare, if it is not the anchor's. */
   readonly object?: { readonly arg: Arg; readonly type: string | undefined };
 }
 
 export const usesObject = ({ args }: Step, object: Arg): boolean =>
   args.some((arg) => keyOf(refIn(arg) ?? { step: -1 }) === keyOf(refIn(object) ?? { step: -2 }));
+
+/** Whether a step takes the anchor's object, and no other value of the sequence. */
+export const onSubjectAlone = (test: RelationTest, step: Step): boolean =>
+  usesObject(step, test.subject) && step.args.filter((arg) => refIn(arg)).length === 1;
 
 /** The same step on another object. */
 export const onObject = (step: Step, object: Arg): Step => ({
@@ -142,6 +149,7 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
   }
   if (!isAlive) return;
   const objects = [actual.arg(subject), expected.arg(subject)] as const;
+  test.optionally(() => pair.atEnd?.(objects));
   checkSameObserverCalls(test, ...objects, observers.filter(counts), pair.isNear);
   const takers = traits.takers(type).filter((each) => each.contract.yields.length === 0);
   const all = [...new Set([...takers, ...(test.except ? drainsOf(traits, type) : [])])];
@@ -187,9 +195,13 @@ export function splitAtBirth(test: RelationTest): readonly [readonly Step[], rea
   );
   const birth = Math.max(made, initialised);
   const maker = spec.get(need(before[birth]).op);
-  // An object that was parsed, copied or opened was never in the new, empty state.
+  const source = test.traits.typeOf(maker);
+  // An object that was parsed, copied or opened was never in the new, empty state. A struct of options is no source.
   need(
-    test.traits.dataflow(maker).subject < 0 &&
+    (source === undefined ||
+      (spec.find(constructorName(source)) !== undefined &&
+        source !== test.traits.typeOf(spec.get(test.anchor.op)) &&
+        test.traits.on(source).length <= 1)) &&
       test
         .inputs(need(before[birth]))
         .every(({ slot }) => slot.kind === 'number' || named('key', slot.name) || named('version', slot.name)),

@@ -35,6 +35,8 @@ export interface BaseSequence {
   readonly salt: number;
   /** The test is for people to read, so it takes only a short look at each object. */
   readonly isBrief?: boolean;
+  /** The test is to leave out a part of the work, so that it fails if it can see that work at all. */
+  readonly isContrast?: boolean;
 }
 
 /** One value that went into a step or came out of it. */
@@ -79,6 +81,7 @@ export class RelationTest {
   /** As in Sequence. */
   readonly replays = new Map<number, number>();
   readonly isBrief: boolean;
+  readonly isContrast: boolean;
   judge: Judge | undefined;
   /** As in Rule. */
   except: readonly string[] | undefined;
@@ -90,7 +93,7 @@ export class RelationTest {
 
   constructor(
     readonly traits: ApiTraits,
-    { steps, anchor, salt, isBrief = false }: BaseSequence,
+    { steps, anchor, salt, isBrief = false, isContrast = false }: BaseSequence,
     /**
      * A control makes the two compared runs the same. If a check fails even so, the cause is state outside the objects.
      */
@@ -103,6 +106,7 @@ export class RelationTest {
     this.after = steps.slice(at + 1);
     this.salt = salt;
     this.isBrief = isBrief;
+    this.isContrast = isContrast;
     this.nextId = nextId(steps);
     need(!this.anchor.repeat);
   }
@@ -116,6 +120,12 @@ export class RelationTest {
   /** Adds steps as they are. */
   keep(...steps: readonly Step[]): void {
     this.steps.push(...steps);
+  }
+
+  /** Adds the steps before the anchor, for checks that stand whatever becomes of those steps. */
+  keepHistory(): void {
+    this.keep(...this.before);
+    for (const { id } of this.before) this.replays.set(id, id);
   }
 
   /** Adds a step under a new id. */

@@ -6,6 +6,7 @@ import type { Quote } from '../program/contract.js';
 import { isSource } from '../program/language.js';
 import { affirms, mentions, namedOnly, type ProseConcept, speaksOf } from '../program/lexicon.js';
 import { words } from '../program/words.js';
+import type { Effects } from './effects.js';
 import type { RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
@@ -38,6 +39,22 @@ export interface RelationInstance {
 export interface LawCandidate {
   readonly members: readonly Callable[];
   readonly variant?: string;
+  /** The exceptions that are known before it is tried, as in FoundLaw. */
+  readonly except?: readonly string[];
+}
+
+/** How the laws of a relation about objects are found. Its tests go on with more calls after the one under test. */
+export interface ObjectLaws {
+  /** Those whose types fit, and of which the law would not be empty. */
+  candidates?(traits: ApiTraits, effects: Effects): readonly LawCandidate[];
+  /** What shows that a law is meant, where no name led to the rule. */
+  hint?(traits: ApiTraits, ...members: Callable[]): string | undefined;
+  /** It allows no exceptions. */
+  readonly isExact?: boolean;
+  /** Its tests heed `isContrast`. A law is kept only if they then fail. */
+  readonly hasContrast?: boolean;
+  /** Its variants exclude each other. Where two hold, the trials were too weak to tell which is meant. */
+  readonly hasOneVariant?: boolean;
 }
 
 export interface Relation {
@@ -46,6 +63,7 @@ export interface Relation {
   readonly isUnmistakable?: boolean;
   /** Names leave so little doubt about its members that a rule which mostly fails is still reported, as doubtful. */
   readonly isNamedPlainly?: boolean;
+  readonly paired?: ObjectLaws;
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
   /** The functions, or lists of functions, of which it might hold, going by names, types and docs. */

@@ -54,8 +54,14 @@ export function instantiate(traits: ApiTraits, { relation, functions, variant }:
 }
 
 /** What the docs imply does not count where no name led to the rule, but a sentence that states it does. */
-function asTried(traits: ApiTraits, name: RuleName): Rule[] {
+export function asTried(traits: ApiTraits, name: RuleName): Rule[] {
   const rule = instantiate(traits, name);
+  const hint = rule?.kind.paired?.hint;
+  if (rule && hint) {
+    const { doubt } = rule.support;
+    const support = tried(hint(traits, ...rule.members.map((name) => traits.spec.get(name))));
+    return [{ ...rule, support: { ...support, doubt: doubt === UNMENTIONED.doubt ? undefined : doubt } }];
+  }
   if (!rule || rule.support.basis === 'tried' || rule.support.basis === 'stated') return rule ? [rule] : [];
   const { doubt } = rule.support;
   return [{ ...rule, support: { ...tried(), doubt: doubt === UNMENTIONED.doubt ? undefined : doubt } }];

@@ -32,6 +32,7 @@ export function isQuestion(traits: ApiTraits, callable: Callable): boolean {
   return (
     callable.operation.form !== 'constructor' &&
     callable.contract.roles.every((role) => role.kind !== 'callback' && !isPathRole(role)) &&
+    outputs.every(({ object }) => object !== traits.typeOf(callable)) &&
     inputs.length <= MOST_INPUTS &&
     inputs.every(({ kind }) => kind === 'number' || kind === 'bytes') &&
     (outputs.length > 0 || callable.operation.result.kind === 'int')
@@ -46,6 +47,11 @@ export const onlyAsks = (traits: ApiTraits, callable: Callable): boolean =>
 export const isIncidental = (traits: ApiTraits, callable: Callable): boolean =>
   traits.isUnspecified(callable) &&
   (traits.dataflow(callable).inputs.length === 0 || saying([callable], 'accident') !== undefined);
+
+/** Whether it counts changes, as a version number does, so that two histories with one outcome differ in it. */
+export const isChangeCounter = (traits: ApiTraits, callable: Callable): boolean =>
+  traits.isQuery(callable) &&
+  (traits.does(callable, 'revision') || saying([callable], 'everGreater', 'own') !== undefined);
 
 /**
  * Every call and field that may show what an object holds. Some show only how it is stored, so they are used only by

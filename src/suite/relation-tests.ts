@@ -7,7 +7,7 @@ import { withCleanup } from '../program/lifetimes.js';
 import { edgeOf, settle, type Trace } from '../program/observation.js';
 import { Random } from '../program/random.js';
 import { reduce } from '../program/reduce.js';
-import { type Check, type Sequence, weightOf, without } from '../program/sequence.js';
+import { type Check, type Sequence, weightOf, without, withSources } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import type { Rule } from '../relations/relation.js';
 import { derive } from '../relations/rules.js';
@@ -66,7 +66,8 @@ function trimmed(
   const isRepeat = (check: Check): number => Number(held.findLast(({ label }) => label === check.label) !== check);
   const chosen = held.toSorted((a, b) => isRepeat(a) - isRepeat(b)).slice(0, MOST_CHECKS);
   const checks = held.filter((check) => chosen.includes(check));
-  const needed = new Set(
+  const needed = withSources(
+    sequence.steps,
     checks.flatMap(({ step, given, holds }) => [step, ...refsIn(given, holds).map((ref) => ref.step)]),
   );
   const steps = without(settle(sequence, trace).steps, ({ id }) => observerCalls.has(id) && !needed.has(id));

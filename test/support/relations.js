@@ -9,5 +9,7 @@ const OF_CPP_VALUES = [
   'swap-exchanges',
 ];
 
-/** The relations of which test/libraries/lawful has an instance. The others are tested on C++ classes. */
-export const C_RELATIONS = RELATIONS.map(({ name }) => name).filter((name) => !OF_CPP_VALUES.includes(name));
+/** The relations of which test/libraries/lawful has an instance. The others are tested on C++ classes, or found by experiment. */
+export const C_RELATIONS = RELATIONS.filter(({ suggest }) => suggest)
+  .map(({ name }) => name)
+  .filter((name) => !OF_CPP_VALUES.includes(name));

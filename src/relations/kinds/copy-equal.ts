@@ -1,5 +1,5 @@
 import { checkSameObserverCalls } from '../compare.js';
-import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
+import { COPY_LAWS, copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { equalityOf, isEqual, isEqualToItself } from '../equality.js';
 import { asGiven, compareRuns, withoutAnchor } from '../paired-runs.js';
 import type { Relation } from '../relation.js';
@@ -8,6 +8,7 @@ import type { Relation } from '../relation.js';
 export const copyEqual: Relation = {
   name: 'copy-equal',
   isUnmistakable: true,
+  paired: COPY_LAWS,
   suggest: suggestCopiers,
   instantiate(traits, copier) {
     if (!makesItsLike(traits, copier)) return undefined;
@@ -19,7 +20,7 @@ export const copyEqual: Relation = {
       derive(test) {
         const source = test.subject;
         const further = onSourceAlone(test);
-        if (further.length > 0 && test.salt % 2 === 0) {
+        if (further.length > 0 && test.salt % 4 !== 1) {
           const actual = asGiven(test, (anchor, run) => run.substitute(source, copyOf(test, anchor)));
           return compareRuns(test, { expected: withoutAnchor(test), actual, further, excepts: true });
         }

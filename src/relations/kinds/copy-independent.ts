@@ -1,6 +1,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { refIn } from '../../program/sequence.js';
-import { copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
+import { COPY_LAWS, copyOf, copySupport, makesItsLike, onSourceAlone, suggestCopiers } from '../copies.js';
 import { asGiven, compareRuns, onObject, withoutAnchor } from '../paired-runs.js';
 import { caveat, doubted, type Relation, unless } from '../relation.js';
 import { need } from '../relation-test.js';
@@ -9,6 +9,7 @@ import { need } from '../relation-test.js';
 export const copyIndependent: Relation = {
   name: 'copy-independent',
   isUnmistakable: true,
+  paired: COPY_LAWS,
   suggest: suggestCopiers,
   instantiate(traits, copier) {
     if (!makesItsLike(traits, copier)) return undefined;

@@ -1,9 +1,10 @@
-import { quotesOf } from '../../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import type { Quote } from '../../program/contract.js';
 import { FAIL_ALLOCATION, givesAllocator } from '../../program/helpers.js';
 import { mentions } from '../../program/lexicon.js';
 import { number } from '../../program/sequence.js';
+import { visibleChangers } from '../effects.js';
 import { compareRuns, withoutAnchor } from '../paired-runs.js';
 import { caveat, type Relation, stated, unless, UNMENTIONED } from '../relation.js';
 import { need } from '../relation-test.js';
@@ -20,6 +21,7 @@ function promiseOf(callable: Callable): Quote | undefined {
     ) || mentions('outputKept', text);
   const isOnFailure = ({ text, about }: Quote): boolean =>
     mentions('onFailure', text) ||
+    /\bthrow/i.test(text) ||
     /_(INVALID|ERR)| -1\b/.test(text) ||
     (about === 'retval' && !/_OK\b/.test(text) && !mentions('success', text));
   return quotesOf(callable, 'general').find(
@@ -28,16 +30,22 @@ function promiseOf(callable: Callable): Quote | undefined {
   );
 }
 
-/** A call that reports failure leaves its object as it was. */
+/** A call that reports failure, or throws, leaves its object as it was. */
 export const failureChangesNothing: Relation = {
   name: 'failure-changes-nothing',
   isUnmistakable: true,
+  paired: {
+    isExact: true,
+    candidates: (traits, effects) => visibleChangers(traits, effects).map((each) => ({ members: [each] })),
+  },
   suggest: (traits) =>
     traits.calls.filter(
       (each) => !traits.isQuery(each) && (promiseOf(each) || traits.does(each, 'stores', 'removes', 'pops')),
     ),
   instantiate(traits, callable) {
-    if (!callable.contract.failure || !traits.typeOf(callable)) return undefined;
+    const { failure } = callable.contract;
+    const mayThrow = traits.spec.api.cpp !== undefined && saying([callable], /\bthrow/i, 'mention') !== undefined;
+    if (!(failure || mayThrow) || !traits.typeOf(callable)) return undefined;
     const promise = promiseOf(callable);
     const narrowed = promise && mentions('narrowing', promise.text) ? promise : undefined;
     return {
@@ -56,7 +64,8 @@ export const failureChangesNothing: Relation = {
             const anchor = run.replay(test.anchor);
             // Cancels the failure in case the call made fewer allocations, or it would hit a later call.
             failAllocation(0);
-            test.assume(test.failed(anchor));
+            if (mayThrow && !isStarved && (!failure || test.salt % 4 === 0)) test.thrower = anchor;
+            else test.assume(test.failed(anchor));
           },
         });
       },

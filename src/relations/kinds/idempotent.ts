@@ -3,6 +3,7 @@ import { namedOnly } from '../../program/lexicon.js';
 import { isBytes, lengthOf } from '../../program/sequence.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
+import { visibleChangers } from '../effects.js';
 import { asGiven, compareRuns, succeedingTwice } from '../paired-runs.js';
 import { ifSuccessKnown, implied, type Relation, stated } from '../relation.js';
 import { need } from '../relation-test.js';
@@ -12,6 +13,13 @@ export const idempotent: Relation = {
   name: 'idempotent',
   weight: 0.5,
   isUnmistakable: true,
+  paired: {
+    candidates: (traits, effects) => visibleChangers(traits, effects).map((each) => ({ members: [each] })),
+    hint: (traits, each) =>
+      traits.does(each, 'some', 'resets') && traits.does(each, 'removes', 'resets')
+        ? `${each.name} is named as leaving nothing of what it removes`
+        : undefined,
+  },
   suggest: (traits) =>
     traits.calls.filter((each) => {
       // To trim a count, or a prefix, is to take more away each time.

@@ -2,15 +2,24 @@ import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { mentions } from '../../program/lexicon.js';
 import { refIn, type Step } from '../../program/sequence.js';
+import { visibleChangers } from '../effects.js';
 import { isSetting } from '../keyed.js';
 import { compareRuns, splitAtBirth, succeeding, usesObject } from '../paired-runs.js';
 import { ifSuccessKnown, implied, type Relation, stated, unless } from '../relation.js';
 import { need } from '../relation-test.js';
+import { isChangeCounter } from '../sight.js';
 
 /** After a reset, an object behaves as one that was just made. */
 export const resetNew: Relation = {
   name: 'reset-new',
   isUnmistakable: true,
+  paired: {
+    candidates: (traits, effects) =>
+      visibleChangers(traits, effects)
+        .filter((each) => traits.dataflow(each).inputs.length === 0)
+        .map((each) => ({ members: [each] })),
+    hint: (_, reset) => (saying([reset], 'emptying', 'own') ? 'the docs say that it leaves nothing' : undefined),
+  },
   suggest: (traits) =>
     traits.calls.filter((each) => traits.nouns(each, 'resets') === '' && traits.dataflow(each).inputs.length === 0),
   instantiate(traits, reset) {
@@ -22,6 +31,7 @@ export const resetNew: Relation = {
     const counts = (callable: Callable): boolean => {
       const isAction = traits.dataflow(callable).inputs.length > 0 || !traits.isQuery(callable);
       const isContent = isAction || callable === traits.size(type) || traits.does(callable, 'contents');
+      if (!isTotal && isChangeCounter(traits, callable)) return false;
       return isTotal || isContent || (!onlyEmpties && !traits.does(callable, 'lifetimeTotal'));
     };
     // A summary that names one part of the state, such as a position, may mean only that part.

@@ -66,6 +66,7 @@ function longForm(
 /** A function and its variant that takes a length, or an option with its default, agree. */
 export const twoRoutes: Relation = {
   name: 'two-routes',
+  paired: {},
   suggest: (traits) =>
     traits.calls.flatMap((short) =>
       traits.calls

@@ -81,8 +81,14 @@ function handMade(
         (step) =>
           spec.get(step.op).operation.kind === 'call' && step.args.some((each) => lifetimes.find(each) === object),
       );
+    // An item that a container gives back was the caller's to begin with, unless it is a ticket for one.
+    const isItem =
+      isSmallValue(record) && ![record, ...(record.fields ?? [])].some((each) => named('ticket', each.name));
     const hasMaker = spec.callables.some(
-      (each) => each.operation.kind === 'call' && each.contract.yields.some(({ type }) => type === object.type),
+      (each) =>
+        each.operation.kind === 'call' &&
+        each.contract.yields.some(({ type }) => type === object.type) &&
+        !(isItem && each.contract.roles.some((other) => other.kind === 'object' && other.type !== object.type)),
     );
     const effects = operation.kind === 'call' ? operation.source.code?.params[index]?.effects : undefined;
     if (effects?.reads === false) return false;
@@ -126,6 +132,7 @@ function changedView(
 ): string | undefined {
   const view = earlier.find((step) => {
     const { name, contract } = spec.get(step.op);
+    if (!named('view', name)) return false;
     const sources = step.args.flatMap((arg, index) =>
       contract.yields.some(({ position }) => position === index) ? [] : (lifetimes.find(arg) ?? []),
     );
@@ -133,7 +140,7 @@ function changedView(
       ({ ref, ownership, type, isStruct }) =>
         ref.step === step.id && ownership !== 'borrowed' && type !== MEMORY && !isStruct,
     );
-    const tied = named('view', name) && sources.length > 0 ? [...sources, ...made] : [];
+    const tied = sources.length > 0 ? [...sources, ...made] : [];
     return args.some((arg) => tied.some((object) => object === lifetimes.find(arg)));
   });
   return view && mayChange(callable)

@@ -13,6 +13,7 @@ import { isInGroup, type KeptBase, type PoolGroup } from './base-pools.js';
 import { BASES } from './bases.js';
 import type { OracleSet } from './oracle-set.js';
 import type { OracleTally } from './violation-log.js';
+import { withFuture } from './future.js';
 import { HistoryGenerator } from './history.js';
 import type { OutcomeChecker } from './outcome-checker.js';
 import { type Bearing, resultsIn, type UsefulBase, WorkingPool } from './working-pool.js';
@@ -28,6 +29,8 @@ const VARIED = 0.55;
 const EDGES_PER_STEP = 1000;
 /** How often a rule is to hold for each failure, so that triage can count its failures as a sliver. */
 const SLIVER = 50;
+/** The weight of a law of objects that only behaviour speaks for. There are many, and none can end in a finding. */
+const UNHINTED = 0.15;
 const MOST_WAITING = 40;
 /** How much more often a rule is tested if an aimed search favours one of its functions. */
 const FAVOUR = 12;
@@ -81,6 +84,7 @@ export class RelationFuzzer {
       this.rules.map(
         (rule) =>
           ((rule.kind.weight ?? 1) *
+            (rule.kind.paired && rule.support.basis === 'tried' && !rule.support.hint ? UNHINTED : 1) *
             (rule.members.some((name) => favourites.includes(name)) ? FAVOUR : 1) *
             (this.isFavoured(rule) ? 2 * (group?.groups ?? 1) : 1) *
             patience(tallies.get(rule.key), group) *
@@ -150,7 +154,8 @@ export class RelationFuzzer {
         : this.histories.endingIn(this.oracles.strict.get(op), random.chance(0.7) ? parent : []);
     const calls = callsIn(steps);
     // In a long history, an early call would waste the rest.
-    return this.caseWithin(rule, steps, random.chance(0.6) ? calls.at(-1) : random.pick(calls.slice(-4)));
+    const anchor = random.chance(0.6) ? calls.at(-1) : random.pick(calls.slice(-4));
+    return this.caseWithin(rule, withFuture(this.oracles.traits, generator, rule, steps, anchor), anchor);
   }
 
   /** A relation may have to run a history twice, or need it short. So one that gives no case is cut, until it is short. */

@@ -1,0 +1,40 @@
+// What experiments showed of each function's effect on its object. It spares trying the laws that would be empty.
+import type { Callable } from '../program/api-spec.js';
+import type { FoundLaw, Quote } from '../program/contract.js';
+import { takesPath } from '../program/contract.js';
+import { caveat } from './relation.js';
+import { onlyAsks } from './sight.js';
+import type { ApiTraits } from './traits.js';
+
+export interface Effects {
+  /** The functions of one type of object that the experiments have reached. */
+  readonly calls: readonly Callable[];
+  /** The laws that were found of them so far. */
+  readonly laws: readonly FoundLaw[];
+  /** The names of the observers whose answers a call of this function often changes. */
+  changedBy(callable: Callable): readonly string[];
+}
+
+/** Whether a function may change its object, and two runs can each make the call on an object of their own. */
+export const isChanger = (traits: ApiTraits, callable: Callable): boolean =>
+  traits.typeOf(callable) !== undefined &&
+  callable.operation.form !== 'constructor' &&
+  !onlyAsks(traits, callable) &&
+  !takesPath(callable.contract);
+
+/** Whether all its inputs are numbers or bytes, which a test can take apart and pass on. */
+export const takesPlainValues = (traits: ApiTraits, callable: Callable): boolean =>
+  traits.dataflow(callable).inputs.every(({ kind }) => kind === 'number' || kind === 'bytes') &&
+  callable.contract.roles.every(({ kind }) => kind !== 'callback');
+
+export const visibleChangers = (traits: ApiTraits, effects: Effects): Callable[] =>
+  effects.calls.filter((each) => isChanger(traits, each) && effects.changedBy(each).length > 0);
+
+/** A sentence which says that the object may let go of one thing to take another, which no later call brings back. */
+export const evictionIn = (traits: ApiTraits, callable: Callable): Quote | undefined =>
+  traits.memoized(`eviction ${traits.typeOf(callable)}`, () =>
+    caveat(traits.on(traits.typeOf(callable)), 'pushingOut'),
+  );
+
+export const shareAnEffect = (effects: Effects, a: Callable, b: Callable): boolean =>
+  effects.changedBy(a).some((name) => effects.changedBy(b).includes(name));
