@@ -1,7 +1,7 @@
 // Prints the expressions of contracts and relations as C.
 import { type CType, isText } from '../program/api.js';
 import { floatLiteral, integerLiteral, stringLiteral } from '../program/c-text.js';
-import { type Expression, isComparison, levelOf, PRECEDENCE } from '../program/expression.js';
+import { type Expression, isComparison, isPastSigned, levelOf, PRECEDENCE } from '../program/expression.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { integerOf, isInteger } from '../program/integers.js';
 import { cast, type Language, nullOf } from '../program/language.js';
@@ -42,10 +42,6 @@ const negated = (term: Term): Term =>
   term.level === TIGHT && term.text.startsWith('!test_')
     ? { ...term, text: term.text.slice(1) }
     : atom(`!${wrapped(term, TIGHT)}`, 'truth');
-
-/** An integer that only an unsigned type holds. Contracts count it as negative. */
-const isPastSigned = (expression: Expression): boolean =>
-  expression.kind === 'number' && expression.exact !== undefined && integerOf(expression) >= 2n ** 63n;
 
 function numberTerm(number: Extract<Expression, { kind: 'number' }>, language: Language): Term {
   const { value, name } = number;

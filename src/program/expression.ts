@@ -1,5 +1,5 @@
 // The expression trees of contracts and checks.
-import type { Numeral } from './integers.js';
+import { integerOf, type Numeral } from './integers.js';
 import type { Ref } from './ref.js';
 
 /** The binary operators, from the loosest to the tightest, as in C. */
@@ -124,6 +124,18 @@ export function rewrite(expression: Expression, change: (part: Expression) => Ex
   if ('operand' in expression) return { ...expression, operand: inner(expression.operand) };
   return 'args' in expression ? { ...expression, args: expression.args.map(inner) } : expression;
 }
+
+/** An integer that only an unsigned type holds. Expressions count it as negative. */
+export const isPastSigned = (expression: Expression): boolean =>
+  expression.kind === 'number' && expression.exact !== undefined && integerOf(expression) >= 2n ** 63n;
+
+/** Whether it asks if such an integer is less or greater, to which the library would give another answer. */
+export const ordersPastSigned = (expression: Expression): boolean =>
+  expression.kind === 'binary'
+    ? [expression.left, expression.right].some(
+        (side) => (isPastSigned(side) && /^[<>]/.test(expression.operator)) || ordersPastSigned(side),
+      )
+    : expression.kind === 'not' && ordersPastSigned(expression.operand);
 
 export const numbersIn = (expression: Expression): number[] =>
   partsOf(expression).flatMap((part) => (part.kind === 'number' ? [part.value] : []));

@@ -6,7 +6,18 @@ import { bind, passed } from '../program/bind.js';
 import { lengthPosition } from '../program/contract.js';
 import { asLength } from '../program/edit.js';
 import { fold } from '../program/evaluate.js';
-import { allOf, binary, builtin, call, type Expression, literal, not, TRUE, valueAt } from '../program/expression.js';
+import {
+  allOf,
+  binary,
+  builtin,
+  call,
+  type Expression,
+  literal,
+  not,
+  ordersPastSigned,
+  TRUE,
+  valueAt,
+} from '../program/expression.js';
 import { TEXT_LENGTH } from '../program/helpers.js';
 import type { Trace } from '../program/observation.js';
 import { constructorName } from '../program/operation.js';
@@ -326,7 +337,8 @@ export class RelationTest {
     const claim = { given: allOf(this.premise, ...given.map(fold)), holds: fold(holds) };
     const isIdle = claim.holds.kind === 'number' || (claim.given.kind === 'number' && claim.given.value === 0);
     const thrower = this.thrower && { thrower: this.thrower.id };
-    if (!isIdle) this.checks.push({ ...claim, ...thrower, label, step: need(this.steps.at(-1)).id });
+    if (!isIdle && !ordersPastSigned(claim.holds) && !ordersPastSigned(claim.given))
+      this.checks.push({ ...claim, ...thrower, label, step: need(this.steps.at(-1)).id });
   }
 
   /** Up to `count` of the items, starting from one that the salt picks. */

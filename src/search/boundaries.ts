@@ -66,7 +66,7 @@ export function withOtherNumber(random: Random, text: string, constants: readonl
 }
 
 /** The first and the last of the digits, the letters, the blanks and the printable bytes, and those beside them. */
-const CLASS_ENDS = '/09:@AZ[`az{\x01\x08\t\n\x0b\x0c\r\x0e\x1f !~\x7f\x80\xbf\xc0\xe9\xfe\xff';
+const CLASS_ENDS = '/09:@AZ[`az{\0\x01\x08\t\n\x0b\x0c\r\x0e\x1f !~\x7f\x80\xbf\xc0\xe9\xfe\xff';
 /** The first and the last character of each length in UTF-8, those around the surrogates, and ordinary ones. */
 const UTF8 = [0x80, 0xe9, 0x7ff, 0x800, 0x20ac, 0xd7ff, 0xe000, 0xfeff, 0xffff, 0x1_0000, 0x1_f600, 0x10_ffff].map(
   (point) => Buffer.from(String.fromCodePoint(point)).toString('latin1'),

@@ -22,9 +22,9 @@ export interface SearchTuning extends EnergySettings {
 
 /**
  * The share of a slice that tests relations. It rises to `plateau` over `slices` slices that reach no new edge, and each
- * that does takes half of the rise back.
+ * that does takes most of the rise back.
  */
-const RELATION_SHARE = { growing: 0.15, aimed: 0.3, plateau: 0.9, slices: 16 };
+const RELATION_SHARE = { growing: 0.15, aimed: 0.3, plateau: 0.85, slices: 16 };
 /** Coverage is climbing if it grew by `gain` in the last `slices`. Only one slice in `every` then tests relations. */
 const CLIMB = { gain: 0.004, slices: 8, every: 5 };
 /** One slice in so many looks for silent sequences that reach what only printing ones have reached so far. */
@@ -107,7 +107,7 @@ export class SearchState implements SearchResult {
       for (const [ending, count] of entriesOf(counts)) countEnding(this.endings, name, ending, count);
     const edges = this.corpus.edgeCount;
     this.slicesWithoutGain =
-      edges > edgesBefore ? this.slicesWithoutGain >> 1 : Math.min(RELATION_SHARE.slices, this.slicesWithoutGain + 1);
+      edges > edgesBefore ? this.slicesWithoutGain >> 2 : Math.min(RELATION_SHARE.slices, this.slicesWithoutGain + 1);
     this.timeline.push({ seconds: (Date.now() - this.start) / 1000, sequences: this.run, edges });
   }
 

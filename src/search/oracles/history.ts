@@ -2,6 +2,7 @@
 import type { Callable } from '../../program/api-spec.js';
 import type { NameConcept } from '../../program/lexicon.js';
 import type { Tracked } from '../../program/lifetimes.js';
+import { isLoopable } from '../../program/loops.js';
 import { isSmallValue } from '../../program/operation.js';
 import { type Arg, nextId, refIn, type Step } from '../../program/sequence.js';
 import { fitsRole } from '../../program/validate.js';
@@ -141,7 +142,9 @@ export class HistoryGenerator {
     // Long runs of one function are what fill a container.
     const filler = (random.chance(0.85) ? random.pick(fillers) : undefined) ?? random.pick(changers);
     const remover = random.pick(removers);
-    const first = filler && rounds > 0 ? builder.call(filler, object) : undefined;
+    const looped =
+      rounds > 0 && [filler, ...random.shuffled([...fillers, ...changers])].find((each) => each && isLoopable(each));
+    const first = looped ? builder.call(looped, object) : undefined;
     if (first) builder.loop(first, rounds);
     if (filler && remover && !isGrown && count > 0 && random.chance(CHURN)) {
       for (let left = random.between(1, 4); left > 0; left--) builder.call(filler, object);
