@@ -71,7 +71,9 @@ export function withFilledValues(spec: ApiSpec, { operation, params, contract }:
         : other.kind === 'call' && yields.some((made) => made.type === role.type));
     const makers = spec.callables.filter(fills);
     const hasMaker = !type.cpp && makers.some((each) => each.contract.roles.every(({ kind }) => kind !== 'object'));
-    return makers.length > 0 && (isSmall || hasMaker) ? { ...role, preparedBy: makers.map(({ name }) => name) } : role;
+    const fillers = parametersOfType(spec.api, role.type).filter(({ facts }) => onlyDoes('writes', facts));
+    const preparedBy = [...new Set([...makers, ...fillers].map(({ name }) => name))];
+    return makers.length > 0 && (isSmall || hasMaker) ? { ...role, preparedBy } : role;
   };
   return { ...contract, roles: contract.roles.map(filled) };
 }

@@ -10,15 +10,18 @@ export const NAME_WORDS = {
   aboutBuild:
     'version, *libversion, compile flag*, compile option*, compileoption*, build info, build date, build config*, copyright',
   aboutLayout: 'sizeof, footprint, mem used, mem usage, memory used, memory usage',
+  absorbs: '@unites, @intersects, min, max, gcd, lcm, and, or',
   accessor: 'get, is, has',
   address: 'aligned, misaligned, unaligned, address',
   adds: 'add, put, insert, push, append, prepend, enqueue, unshift, offer, emplace',
+  advances: 'add, plus, offset, advance, shift, translate',
   allocates: '*alloc, *allocate',
   allocator: '*alloc*',
   amount: 'n, num, count, nmemb, nitems, nelem, nelems, items',
   appends: 'add, push, append, put, write, enqueue, back',
   aside: '@error, status, end*, rest, consumed, used, pos*, offset, cursor, iter*',
   asks: 'get, is, has, count, list, find, read, query',
+  asksWhether: 'is, isvalid, has, can, valid, @holds, @overlaps, @equals, @ranks, @matches',
   assigns: 'copy, assign, load, parse, swap, move',
   atAnEnd: 'append, push, prepend',
   back: 'back, last, tail, append, right',
@@ -37,14 +40,17 @@ export const NAME_WORDS = {
   collection:
     'list, stack, queue, heap, set, map, table, tree, container, vector, collection, buffer, ring, deque, string, cache, pool',
   combines: 'combine',
+  commutes: 'add, plus, sum, @multiplies, xor, @absorbs',
   comparer: '*compare$, *cmp$',
   compares: '*compar*, *cmp*, collate, diff',
+  compiles: '@parses, compile',
   configures: '@sets, @option, enable, disable, configure, reserve, resize, grow, shrink, limit, use, reset, seed',
   consumes: 'write, add, put, push, process, input',
   container: 'parent, container, list, array, tree, root',
   contents: 'empty, @peeks, @prints, data, sum',
   context: '*user*, opaque, cookie, closure, baton, priv*, arg$, ctx$, context$, data$, desc$',
   continues: '@feeds, append',
+  converts: 'from',
   copies: 'copy, clone, dup, duplicate',
   counted: 'n, len, length, with, size, sized, bytes, buf, mem, counted',
   creates: '@copies, *alloc*, *make*, *parse*, *load*, *open*, *new*',
@@ -53,10 +59,14 @@ export const NAME_WORDS = {
   deallocator: '*free*, *dealloc*',
   decodes:
     'decode, dec, decompress, uncompress, inflate, decrypt, deserialize, deserialise, unpack, unescape, unquote, unmarshal, unwrap, unzip, unscramble',
+  decrements: 'prev, previous, pred, predecessor, decrement',
+  denies: 'not, invalid, non',
   descriptor: '*fd, fildes, filedes, descriptor, socket, sock, pid, file handle, filehandle, file no, fileno',
   destination: 'dest, dst, destination, to, out, output, result, target, copy',
   diagnostic: 'err, *error*, errbuf, errmsg, errstr, strerr*, what, msg, message, reason, problem, diagnostic',
   digests: 'final, finish, finalize, finalise, digest',
+  divides: 'div, divide, over',
+  downwards: 'floor, min',
   encodes: 'encode, compress, deflate, encrypt, pack, serialize, serialise',
   endOfRange: '@upperBound, @rangeEnd, to',
   ended: '*end$, done$, finished$',
@@ -64,6 +74,7 @@ export const NAME_WORDS = {
   equalityTest: '*equal*, *eq',
   equals: 'equal, equals, eq, same, identical',
   error: '*err*',
+  escapes: 'escape, quote',
   extent: 'n, num, count, len, length, amount',
   fallback: 'def, default, dflt, fallback, otherwise, if missing, def val*, defval*, default val*',
   feeds: 'update, feed, absorb',
@@ -73,6 +84,7 @@ export const NAME_WORDS = {
   finds: 'get, find, lookup, look, search, at, nth, fetch, peek, @tests',
   finishes: 'finish, final, finalize, finalise, end, close, done, terminate',
   flags: 'flag, flags, option, options, opts, mask',
+  flawed: 'error, err, isnan, nan, invalid',
   flushes: 'flush, finish, align',
   form: '@variant, @bytes, to, from, as, into, alloc, new, create, pretty, compact, 2, 3',
   format: 'fmt, format',
@@ -87,6 +99,8 @@ export const NAME_WORDS = {
   hashes: '*hash*',
   heading:
     'prototypes, declarations, definitions, functions, methods, routines, accessors, operations, interface, api, section',
+  holds: 'contains, includes, covers, encloses, satisfies, superset, supernet, allows, admits, @within',
+  increments: 'next, succ, successor, bump, increment, inc',
   inPlace: 'set, clear, unset, reset, toggle, flip',
   index: 'index, idx, which, pos, position, i, at, row, column, col, id',
   inexact:
@@ -95,12 +109,16 @@ export const NAME_WORDS = {
   input: 'in, input, src, source, data, str, string, text, key, msg, message, value, name, tag, s',
   inserts: 'insert',
   internal: 'internal, impl',
+  intersects: 'intersect, intersection, intersected, meet',
   invalidates:
     'clear, reset, parse, load, delete, remove, erase, pop, swap, assign, resize, reserve, shrink, close, release, destroy, free',
+  inverts: 'inv, inverse, invert, reciprocal, bswap, byteswap, mirror, conjugate, rot13',
   involution: 'reverse, toggle, flip, negate, neg, transpose, complement, swap, not',
+  joins: 'join',
   key: 'key, name',
   keyOrPlace: '@key, @locates, idx',
   lastCall: '*finish$',
+  leftwards: 'rotl, rol',
   length: '@amount, @capacity, length, size, bytes, sz, cb, room, argc, *len$, *size$, *bytes$',
   lengthField: 'len, length, size, avail, available, max, count, num, n, @capacity, left, remaining',
   lifetimeTotal: 'total, peak, high, lifetime',
@@ -113,6 +131,7 @@ export const NAME_WORDS = {
   lowerBound: 'lo, low, min, minimum, lower',
   managesMemory: '@allocates, free, memdup',
   many: '@some, many, array, batch, bulk, multiple, multi, items, values, elements, extend, block',
+  matches: 'match, matches, fnmatch',
   measured: 'size, count, length, width, height, depth, total, sum, hash, type, kind, index, value, bound',
   memory: 'buf, buffer, bytes, blob, mem, memory',
   merges: 'merge, union, or, combine, concat, extend, append',
@@ -120,17 +139,27 @@ export const NAME_WORDS = {
   multiple: 'multi*, bag',
   nests:
     'push, begin, start, enter, acquire, retain, hold, save, mark, checkpoint, snapshot, increment, inc, incr, indent, undo',
+  multiplies: 'mul, mult, multiply, times, product',
+  mutual: '@overlaps, @equals, touches, adjacent, disjoint, distance, dist, hamming, levenshtein',
+  normalises: 'normalize, normalise, normalized, normalised, normal, canonical, canonicalize, canonicalise, clean',
+  notOneWay: 'half, nearest',
   notTheCount:
     'max, min, @capacity, byte, bytes, bucket, buckets, block, elem, element, item, key, value, free, alloc, memory, mem, total, ref, encoded, serialized, serialised, packed, buffer, error, hit, miss',
+  ofAllItems: 'sum, min, max, median, mean, gcd, lcm, union, hull, bounds',
   oneSided: 'less, lesser, greater, smaller, larger, lower, higher, before, after, above, below, not, or',
   opens: '*open*',
   option: 'setting, settings, option, options, opt, param, params, parameter, parameters, config, property, mode',
   output: '^out, out$, ^output$, ^result$',
+  overlaps: 'overlap, overlaps, intersects, collides',
   overwrites: 'set, put, store',
+  ownPart: 'first, lowest, highest, center, centre, middle, clamp, nearest, closest',
   parses: 'parse',
   part: 'prefix, suffix, by, front, back, n, amount',
+  passing: '@text, buf, buffer, alloc, into, to, n, len, cstring, std, fast, slow',
   path: '*path*, *filename*, file name, fname, ^file$, ^dir$',
   peeks: 'peek, top, front, back, first, last',
+  perCharacter: 'length, len, count, upper, lower, to',
+  piece: 'ext, extension, first, last, one, once, next, up, down, step, line, indent',
   pops: 'pop, dequeue, take, poll',
   predicate: '@tests, is',
   prints: 'print, format, fmt, stringify, render, dump, dumps, serialize, serialise, @text',
@@ -141,10 +170,14 @@ export const NAME_WORDS = {
   queries: 'is, @size, print, top, front, back',
   rangeEnd: 'end, last, limit, stop',
   rangeStart: 'start, begin, first',
+  ranks:
+    'less, greater, lt, gt, le, ge, lte, gte, before, after, earlier, later, newer, older, differs, neq, ne, most, least',
   reads: 'get, read, take, next, @decodes',
   reallocates: '*realloc$, *reallocate$',
   reallocator: '*realloc*',
   reference: 'reference, ref',
+  relates: 'relative, relativize, relpath',
+  remainder: 'mod, modulo, rem, remainder',
   removes: 'remove, delete, del, erase, unset, discard, detach, unlink, rm, invalidate',
   reorders: 'swap, fast, unordered, sorted',
   replaces: 'replace',
@@ -152,9 +185,14 @@ export const NAME_WORDS = {
   reports:
     'get, is, has, count, size, length, type, kind, empty, peek, print, dump, dumps, string, str, value, name, capacity, error, used, len, *tell$, *eof$, *len$',
   resets: 'reset, clear, reinit, restart',
+  resolves: 'join, resolve, absolute',
   resultOperand: 'r, res, dst, dest, z',
   reverts: 'undo, revert',
   revision: 'version, revision, generation, serial, sequence, seq, epoch, stamp',
+  rightwards: 'rotr, ror',
+  rotates: 'rotate, rotl, rotr',
+  roughly: 'bound, max, maxlen, worst, upper, estimate',
+  rounds: 'round, floor, ceil, trunc, quantize, quantise, snap, align, approximate',
   route: 'path, pointer, key',
   retains: 'ref, incref, addref, reference, retain, hold, acquire, grab, share, keep',
   saves: '@prints, write, save, export, emit',
@@ -171,6 +209,7 @@ export const NAME_WORDS = {
   size: 'size, count, length, len, cardinality, nr',
   some: 'all, range, prefix, if',
   sorts: 'sort',
+  splits: 'split',
   stage: '@starts, @feeds, @sums, @bytes, add, write, end, ctx, state, stream, oneshot, one, shot, once, compute',
   starts: '@setsUp, start, starts, begin',
   stopWord:
@@ -178,6 +217,7 @@ export const NAME_WORDS = {
   stops: 'abort, exit, die, fatal, panic',
   stores: '@adds, @sets, store',
   streamed: 'in, input, out, output',
+  subtracts: 'sub, subtract, minus, diff, difference, between, distance, delta, until',
   success: 'ok, success, noerror',
   summing: '@combines, update, compute, buf, bytes',
   sums: '@digests, get, value, result, sum, hash',
@@ -195,17 +235,22 @@ export const NAME_WORDS = {
   uniqueKeys: '*set, *map, *dict, *cache, *trie, *table',
   unnests:
     'pop, cancel, abort, abandon, rollback, restore, rewind, release, leave, decrement, dec, decr, dedent, outdent, redo',
+  unites: 'union, unite, united, span, hull, enclose',
   unspecified:
     '@capacity, reserved, alloc*, memory, mem, footprint, bucket, buckets, slot, slots, load, stat, stats, statistics, hit, hits, miss, misses, err, error, errors, errno, errmsg, strerror, fail*, reject*, status, eof, id, address, ptr, ref, refs, refcount, time, clock, next, prev, iter*, cursor, foreach, each, random, rand, debug, generation, collisions, height, depth, parent, context, user, handle, offset, pending, used',
   updates: 'update, assign, replace, change',
   upperBound: 'hi, high, max, maximum, upper',
+  upwards: 'ceil, ceiling, max',
   userData: 'user, userdata, udata, ctx, context, cookie, opaque, closure, baton, priv, private, client, aux',
   valid: 'valid$, isvalid$',
   checksItself: 'valid, validate, verify, consistent, invariant, invariants, integrity, sane',
+  validates: 'valid, isvalid, validate, wellformed',
   variant: 'n, len, length, with, ex, opts, options, buffered, case, sensitive',
   verb: '@changes, @finds, @equals, @setsUp, @frees, @resets, @copies, @saves, @parses, @encodes, @decodes, @size, update, compare, cmp, sort, is, to, from',
   version: 'ver, vernum, version',
   view: 'ref, reference, view, iter, iterator, cursor, slice, span, wrap, borrow, alias',
+  widens: 'supernet, parent, bounds, bounding, enclosing',
+  within: 'within, inside, in, subset, subnet, contained, covered',
   write: 'write',
   writes: '*write*, send*, sink*',
   written: '*writ*, needed',
@@ -216,6 +261,7 @@ export const NAME_WORDS = {
  * where its stem is another word's too. `...` stands for up to three words.
  */
 export const PROSE_WORDS = {
+  acceptance: 'accept, succeed',
   accident:
     'no particular order, any order, arbitrary order, internal order, different order, unspecified, =implementation, random, address, approximate, =estimate, for debugging, for diagnostics',
   adjustment:
@@ -223,10 +269,13 @@ export const PROSE_WORDS = {
   aliasing: 'may overlap, can overlap, may be the same, can be the same, may alias, can alias, in place',
   orderFree:
     'order does not matter, order ... irrelevant, independent of ... order, order independent, commutative, commute',
+  anyOrder:
+    'any order, order does not matter, order is irrelevant, order is not significant, need not be sorted, regardless of ... order',
   anyValue:
     'any number, any length, any size, any value, any amount, any input, accept anything, arbitrary, arbitrarily, unlimited, no limit',
   asNew:
     'as new, as if ... new, as if ... just, as ... just, fresh, freshly, newly, initial state, original state, default state, state ... ... created, state ... ... initialized, state ... ... initialised, like a new, same as a new, equivalent to ... followed by',
+  asymmetry: 'not symmetric, asymmetric, not commutative, =precedence, win, prefer, tie, wildcard, pattern',
   back: 'back, last, tail, the end, its end, append, newest, most recent, top of',
   borrowed:
     'not be freed, not free, never free, not be released, not release, belongs to the, owned by the, static string, static buffer, static storage, valid until, valid only until',
@@ -268,6 +317,7 @@ export const PROSE_WORDS = {
     'remove all, remove every, drop all, discard all, forget all, forget everything, empty the, empty it, @asNew',
   endsLife:
     '@releasing, @finishes, dispose, consume, ownership, take over, steal, invalidate, no longer, not be used, not use, unref, reference, cleanup, clean up, reallocate, discard, terminate, shut down, tear down, drop, remove, =ends, commit',
+  equalAnswer: 'equal, equivalent, tie',
   equivalence:
     'case insensitive, ignore, regardless, irrespective, without regard, any order, no particular order, order does not matter, tolerance, epsilon, normalize, normalise, canonical, equivalent',
   estimate: 'estimate, approximate, typical, usually ... enough, hint, guess',
@@ -294,6 +344,8 @@ export const PROSE_WORDS = {
   hidden: 'private, internal, opaque',
   idempotent:
     'idempotent, twice ... ... no effect, again ... ... no effect, second call ... no effect, twice ... harmless, again ... harmless, same as once',
+  inContext: 'cluster, grapheme, combining, context, preceding, following, mark, bom, terminator',
+  inexactText: '=precision, decimal place, one decimal, two decimal, nearest, approximate, human readable',
   inPieces:
     'piece, chunk, incremental, split, divided, any number of times, any number of calls, repeatedly, running ... checksum, running ... crc, running ... hash, running ... sum, previous result, previous call, earlier result, earlier call, to continue',
   inclusion: '@everything, too, also, include, same, as well',
@@ -321,6 +373,8 @@ export const PROSE_WORDS = {
     '=copied, =copies, a copy, caller keeps, caller retains, caller still owns, not take ownership, not take over, remains the caller, stays the caller',
   handling:
     '=copied, =duplicated, =stored, =owned, =returned, =used, =allowed, =accepted, =rejected, =refused, =unchanged',
+  losing:
+    '@clamping, @wrapping, lossy, lose, lost, not preserve, not be preserved, not kept, not stored, not written, not printed, not included, not round trip, =rounded, =rounds, significant digits',
   loss: 'clamp, saturate, lossy, lose, lost, loss, truncate, =rounded, =rounds, =rounding, approximate, =precision, significant digits, significant figures, decimal places, drop, discard, not preserve, not be preserved, not kept, not be kept, not retain, not stored, not saved, not round trip, normalize, normalise, canonical, modulo, =wrap, =wraps, low ... bits, lowest ... bits, =masked, quantize, quantise, nearest, =capped, silently, only the first, only the low, cut short, cut off, cut to, cut at, =reduced',
   lossless: 'equal, identical, exactly, lossless, inverse, the same value, the same object',
   merging:
@@ -337,9 +391,11 @@ export const PROSE_WORDS = {
   ofLength: 'length, len, size, terminator',
   omission:
     'ignore, strip, trim, omit, skip, collapse, replace, substitute, case insensitive, fold, become, =exception, however, can not be read, can not be parsed, can not be recovered',
+  oneSpelling: 'overlong, over long, shortest form, shortest encoding, canonical, minimal, redundant',
   onFailure: '@failure, @refusal, false, anything but, other than, otherwise, all or nothing',
   oneOfEach:
     'replace ... ... value, replace ... ... key, replace any, overwrite ... ... value, overwrite any, already present, already there, already exists, already a member, already in',
+  onlyOnSuccess: 'only ... on success',
   ordering: 'negative, less, before, precede, =ordering, =orders, sign, strcmp, memcmp',
   otherResults: 'other, another, etc, such as, any error, error code, error of, error from, same as, see, also return',
   othersKept:
@@ -370,6 +426,7 @@ export const PROSE_WORDS = {
   reordering:
     'swap, order is not, not preserve, not keep, last element ... moved, last element takes, unordered, any order',
   rising: 'ascending, increasing, nondecreasing, smallest, lowest, minimum',
+  rounding: '=rounded, =rounds, =rounding, truncate, =precision',
   rule: '@failure, @unchanged, @loss, @eviction, @equivalence, @duplicates, @noGuarantee, @demand, @convention',
   sameAs: 'same as, equivalent to, identical to, like, shorthand for, alias of, alias for, as for',
   sameContents: '@everything, same members, same elements, same items, same contents, same entries, same values',
@@ -395,9 +452,12 @@ export const PROSE_WORDS = {
   threads: 'thread, threadsafe, concurrent, reentrant, mutex, signal handler',
   tolerance:
     'tolerance, epsilon, approximate, within, =close, near, =precision, =rounded, =rounding, fuzzy, differ by, decimal, digit',
+  tooLarge: 'overflow, too large, too big, out of range, not fit, exceed, above, at most, greater than',
   unchanged:
     'unchanged, unmodified, untouched, unaffected, intact, alone, as it was, as it is, as they were, as they are, as before, change nothing, modify nothing, store nothing, write nothing, add nothing, consume nothing, nothing happens, nothing ... changed, nothing ... modified, nothing ... stored, nothing ... written, nothing ... added, nothing ... consumed, not change, not modify, not be changed, not be modified, not altered, never change, never modify, no effect, no change, without changing, without modifying, all or nothing',
   unchecked: 'unchecked, unsafe, not check, no ... check, without ... check, not validate',
+  unordered:
+    'nan, unordered, incomparable, partial order, not transitive, epsilon, tolerance, cyclic, @wrapping, wildcard',
   unset:
     '@noGuarantee, uninitialized, uninitialised, indeterminate, not ... initialize, not ... initialise, not zeroed, not cleared, without initializing, without initialising',
   upperBound: 'most, upper, enough, worst, sufficient, least, up to, may, can, never, maximum, not exact',
@@ -405,6 +465,7 @@ export const PROSE_WORDS = {
   verbatim: 'verbatim, raw, not validate, unvalidated, as is',
   wholeLength:
     'like snprintf, as snprintf, as with snprintf, would have been written, would be written, would be needed, whole ... length, full ... length, whole ... size, untruncated, required ... size, required ... length, needed ... size, length of the whole, length of the full',
+  wrapping: '=wrap, =wraps, modulo, low ... bits',
   zeroResult: 'or 0, zero if, 0 if',
 } as const;
 

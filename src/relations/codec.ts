@@ -4,8 +4,9 @@ import { quotesOf, saying } from '../contracts/docs/phrases.js';
 import { rootOf } from '../contracts/names.js';
 import type { Callable } from '../program/api-spec.js';
 import { isPathRole, type Quote } from '../program/contract.js';
+import { ownName } from '../program/cpp-name.js';
 import { binary, builtin, type Expression, NIL } from '../program/expression.js';
-import { mentions, named, namedOnly } from '../program/lexicon.js';
+import { mentions, named, namedOnly, type ProseConcept } from '../program/lexicon.js';
 import { addTo } from '../program/lists.js';
 import { type Arg, isBytes, lengthOf, type Step, text } from '../program/sequence.js';
 import { identifiersIn, words } from '../program/words.js';
@@ -15,6 +16,7 @@ import { Replica, splitAtBirth, usesObject } from './paired-runs.js';
 import { caveatAbout, doubted, ifSuccessKnown, implied, stated, type Support, unless } from './relation.js';
 import { need, type RelationTest, type SlotValue } from './relation-test.js';
 import { fitsField } from './stored.js';
+import { allInputs } from './terms/functions.js';
 import type { ApiTraits } from './traits.js';
 
 export interface Codec {
@@ -31,15 +33,6 @@ export interface Codec {
 }
 
 const isPath = ({ contract }: Callable, { position }: ValueSlot): boolean => isPathRole(contract.roles[position]);
-
-function allInputs(traits: ApiTraits, callable: Callable): ValueSlot[] {
-  const { subject, inputs } = traits.dataflow(callable);
-  const param = callable.params[subject];
-  return [
-    ...(param ? [{ ...param, position: subject, kind: 'object', object: traits.typeOf(callable) } as const] : []),
-    ...inputs,
-  ];
-}
 
 export function codecOf(traits: ApiTraits, encoder: Callable, decoder: Callable): Codec | undefined {
   const [ins, others] = [allInputs(traits, encoder), allInputs(traits, decoder)];
@@ -71,15 +64,25 @@ export function codecOf(traits: ApiTraits, encoder: Callable, decoder: Callable)
 const inverseQuotes = (callable: Callable): Quote[] =>
   quotesOf(callable).filter(({ text }) => mentions('inverse', text));
 
+/** A sentence of the speaker's docs that names the other function, and has one of the concepts if any are given. */
+export const linkTo = (speaker: Callable, other: Callable, ...concepts: ProseConcept[]): Quote | undefined =>
+  quotesOf(speaker).find(
+    ({ text }) =>
+      text.includes(ownName(other.name)) &&
+      (identifiersIn(text).includes(other.name) || text.includes(`${ownName(other.name)}(`)) &&
+      (concepts.length === 0 || concepts.some((each) => mentions(each, text))),
+  );
+
 /** The sentence that says that one undoes the other. */
-function linkOf(encoder: Callable, decoder: Callable): Quote | undefined {
-  const naming = (speaker: Callable, { name }: Callable): Quote | undefined =>
-    inverseQuotes(speaker).find(({ text }) => identifiersIn(text).includes(name));
-  return naming(decoder, encoder) ?? naming(encoder, decoder);
-}
+const linkOf = (encoder: Callable, decoder: Callable): Quote | undefined =>
+  linkTo(decoder, encoder, 'inverse') ?? linkTo(encoder, decoder, 'inverse');
 
 /** What its name says that it encodes, or decodes. An encoder and a decoder are named as a pair if they share a key. */
 function nameKeys(traits: ApiTraits, callable: Callable, side: 'encoder' | 'decoder'): string[] {
+  return traits.memoized(`${side} keys ${callable.name}`, () => keysInName(traits, callable, side));
+}
+
+function keysInName(traits: ApiTraits, callable: Callable, side: 'encoder' | 'decoder'): string[] {
   const [all, own] = [words(callable.name), traits.words(callable)];
   const [coding, textual] = side === 'encoder' ? (['transforms', 'saves'] as const) : (['decodes', 'loads'] as const);
   const rest = (isVerb: (word: string) => boolean): string =>
@@ -103,7 +106,7 @@ function nameKeys(traits: ApiTraits, callable: Callable, side: 'encoder' | 'deco
   ];
 }
 
-const areNamedAsPair = (traits: ApiTraits, encoder: Callable, decoder: Callable): boolean =>
+export const areNamedAsPair = (traits: ApiTraits, encoder: Callable, decoder: Callable): boolean =>
   nameKeys(traits, encoder, 'encoder').some((key) => nameKeys(traits, decoder, 'decoder').includes(key));
 
 export function suggestCodecs(traits: ApiTraits): Callable[][] {
@@ -126,17 +129,29 @@ export function suggestCodecs(traits: ApiTraits): Callable[][] {
   });
 }
 
-export function supportOf(traits: ApiTraits, { encoder, decoder, plain, code, decoded }: Codec): Support {
-  const link = linkOf(encoder, decoder) ?? saying([encoder], 'readingBack', 'own');
+/** A sentence which says that something is lost on the way. */
+export function lossIn(
+  traits: ApiTraits,
+  encoder: Callable,
+  decoder: Callable,
+  plain: ValueSlot,
+  decoded: ValueSlot,
+  isLinked: boolean,
+): Quote | undefined {
   const properties = traits.observerCalls(plain.object).map((each) => traits.nouns(each, 'accessor'));
   const subjects = [plain.name, decoded.name, ...properties];
   const loss =
     caveatAbout(encoder, subjects, 'loss') ??
     caveatAbout(decoder, subjects, 'loss') ??
-    (link ? undefined : caveatAbout(encoder, subjects, 'omission'));
+    (isLinked ? undefined : caveatAbout(encoder, subjects, 'omission'));
   // An object holds nothing of the layout of the text that it was read from.
-  const isOfLayout = loss && plain.kind === 'object' && mentions('layout', loss.text);
-  const support = unless(stated(link) ?? implied(encoder, decoder), isOfLayout ? undefined : loss);
+  return loss && plain.kind === 'object' && mentions('layout', loss.text) ? undefined : loss;
+}
+
+export function supportOf(traits: ApiTraits, { encoder, decoder, plain, code, decoded }: Codec): Support {
+  const link = linkOf(encoder, decoder) ?? saying([encoder], 'readingBack', 'own');
+  const loss = lossIn(traits, encoder, decoder, plain, decoded, link !== undefined);
+  const support = unless(stated(link) ?? implied(encoder, decoder), loss);
   // A conversion between two kinds of number is sure to lose nothing in only one direction.
   const isTwoWay = !link && plain.kind === code.kind && plain.kind !== 'bytes' && words(encoder.name).includes('to');
   const mayLose = isTwoWay || (plain.kind === 'bytes' && code.kind !== 'bytes');

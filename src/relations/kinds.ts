@@ -50,3 +50,12 @@ export * from './kinds/twice-undoes.js';
 export * from './kinds/two-routes.js';
 export * from './kinds/undoes.js';
 export * from './kinds/write-read.js';
+
+// The laws of functions on values are short, so a file has a family of them.
+export * from './value-laws/agreement.js';
+export * from './value-laws/algebra.js';
+export * from './value-laws/containment.js';
+export * from './value-laws/doc-example.js';
+export * from './value-laws/inverse.js';
+export * from './value-laws/ordering.js';
+export * from './value-laws/outputs.js';

@@ -31,6 +31,11 @@ export interface RelationInstance {
   /** What is expected, as a sentence without its full stop. */
   readonly statement: string;
   readonly support: Support;
+  /**
+   * Of a law on values: its variables are the inputs of the base's last calls of these functions. With `takesAny`, those
+   * calls need not succeed.
+   */
+  readonly draws?: { readonly calls: readonly Callable[]; readonly takesAny: boolean };
   /** Extends a sequence around a call of the first member, and says what must then hold. */
   derive(test: RelationTest): void;
 }
@@ -66,6 +71,10 @@ export interface Relation {
   readonly paired?: ObjectLaws;
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
+  /** It is one of value-laws/, whose rules are only found by trying. */
+  readonly isOnValues?: boolean;
+  /** A relation that says more. Where trying finds both of the same functions, and backs that as well, it keeps only that. */
+  readonly impliedBy?: string;
   /** The functions, or lists of functions, of which it might hold, going by names, types and docs. */
   suggest?(traits: ApiTraits): readonly (Callable | readonly Callable[])[];
   /** Declares one parameter for each member, and is never called with fewer. Undefined if their types do not fit. */

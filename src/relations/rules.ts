@@ -62,7 +62,9 @@ export function asTried(traits: ApiTraits, name: RuleName): Rule[] {
     const support = tried(hint(traits, ...rule.members.map((name) => traits.spec.get(name))));
     return [{ ...rule, support: { ...support, doubt: doubt === UNMENTIONED.doubt ? undefined : doubt } }];
   }
-  if (!rule || rule.support.basis === 'tried' || rule.support.basis === 'stated') return rule ? [rule] : [];
+  // A law on values weighs its names itself.
+  if (!rule || rule.draws || rule.support.basis === 'tried' || rule.support.basis === 'stated')
+    return rule ? [rule] : [];
   const { doubt } = rule.support;
   return [{ ...rule, support: { ...tried(), doubt: doubt === UNMENTIONED.doubt ? undefined : doubt } }];
 }

@@ -41,7 +41,7 @@ export class ByteMaker {
     private readonly random: Random,
     readonly hints: Hints,
     /** Text that the library has given as output. */
-    private readonly dictionary: readonly string[],
+    readonly dictionary: readonly string[],
     /** The share of values that come from interesting-values.ts. */
     private readonly interestingShare = 0,
     private readonly other: () => string | undefined = () => undefined,

@@ -112,8 +112,10 @@ export function inexactSign(spec: ApiSpec, { members, support }: Rule): Sign | u
   const measured = spec.callables
     .flatMap(({ operation, params }) => (operation.result.kind === 'float' ? params : []))
     .flatMap(({ type }) => recordIn(type));
+  const isOfIntegers = (name: string): boolean =>
+    spec.api.records.find((record) => record.name === name)?.fields?.every(({ type }) => type.kind === 'int') === true;
   const isInexact = (type: CType): boolean =>
-    recordIn(type).some((name) => measured.includes(name) && isPlainValue(spec, name));
+    recordIn(type).some((name) => measured.includes(name) && isPlainValue(spec, name) && !isOfIntegers(name));
   const inexact = members.find((name) => spec.get(name).params.some(({ type }) => isInexact(type)));
   return inexact && support.basis !== 'declared'
     ? sign('inexact', `${inexact} works on floating-point values`)

@@ -16,6 +16,7 @@ import type { OracleTally } from './violation-log.js';
 import { withFuture } from './future.js';
 import { HistoryGenerator } from './history.js';
 import type { OutcomeChecker } from './outcome-checker.js';
+import { ValueCases } from './value-cases.js';
 import { type Bearing, resultsIn, type UsefulBase, WorkingPool } from './working-pool.js';
 
 export interface RelationCase extends Derived {
@@ -65,6 +66,7 @@ export class RelationFuzzer {
   private readonly waitingCases: RelationCase[] = [];
   private readonly random: Random;
   private readonly histories: HistoryGenerator;
+  readonly values: ValueCases;
 
   constructor(
     private readonly oracles: OracleSet,
@@ -76,6 +78,7 @@ export class RelationFuzzer {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
     this.histories = new HistoryGenerator(oracles, generator);
+    this.values = new ValueCases(oracles, generator);
     this.rules = oracles.rules.filter(({ members }) =>
       members.every((name) => callable.has(name) || name.includes('.')),
     );
@@ -84,7 +87,7 @@ export class RelationFuzzer {
       this.rules.map(
         (rule) =>
           ((rule.kind.weight ?? 1) *
-            (rule.kind.paired && rule.support.basis === 'tried' && !rule.support.hint ? UNHINTED : 1) *
+            ((rule.kind.paired ?? rule.draws) && rule.support.basis === 'tried' && !rule.support.hint ? UNHINTED : 1) *
             (rule.members.some((name) => favourites.includes(name)) ? FAVOUR : 1) *
             (this.isFavoured(rule) ? 2 * (group?.groups ?? 1) : 1) *
             patience(tallies.get(rule.key), group) *
@@ -139,7 +142,9 @@ export class RelationFuzzer {
     const { random, generator } = this;
     const [op = ''] = rule.members;
     const callsIn = (steps: readonly Step[]): Step[] => steps.filter((step) => step.op === op);
-    const useful = random.chance(VARIED) ? this.poolOf(rule).pick(random) : undefined;
+    const useful = random.chance(rule.draws ? VARIED / 2 : VARIED) ? this.poolOf(rule).pick(random) : undefined;
+    const values = !useful || random.chance(0.5) ? this.values.baseFor(rule, useful?.steps) : undefined;
+    if (values) return this.caseOn(rule, values, callsIn(values).at(-1));
     if (useful) {
       const steps = this.varied(useful);
       const calls = callsIn(steps);
@@ -197,6 +202,7 @@ export class RelationFuzzer {
     // varied, a wrong guess would look right.
     const { held = 0, broken = 0 } = this.tallies.get(rule.key) ?? checker.violationLog.tally(rule.key);
     if (failures() > before && broken < 4 + held / 10) return;
+    this.values.remember(tested);
     const burden = sequence.steps.length + outcome.cost / EDGES_PER_STEP;
     const added = this.poolOf(rule).offer(base, outcome, burden, (at) => this.bearing(rule, sequence, at));
     if (!added) return;

@@ -15,9 +15,11 @@ import { C_RELATIONS } from '../../support/relations.js';
 const lawful = recorded('lawful');
 const oracles = new OracleSet(lawful.spec, lawful.choices);
 
-test('each relation has a file of its own', () => {
+test('each relation has a file of its own, but for the laws on values', () => {
   expect(readdirSync(packageFile('src/relations/kinds')).sort()).toEqual(
-    RELATIONS.map(({ name }) => `${name}.ts`).sort(),
+    RELATIONS.filter(({ isOnValues }) => !isOnValues)
+      .map(({ name }) => `${name}.ts`)
+      .sort(),
   );
 });
 
