@@ -16,7 +16,7 @@ import { Generator } from '../../search/generator.js';
 import { withObserverCalls } from '../../search/observer-calls.js';
 import type { OracleSet } from '../../search/oracles/oracle-set.js';
 import type { SearchResult } from '../../search/result.js';
-import type { SourceText } from './source-text.js';
+import type { LibraryText } from './library-text.js';
 
 /** The changed sequences are this share of the search's runs, within limits. No slice has their stream of the seed. */
 const CHANGED = { share: 0.03, least: 60, most: 3000, stream: -11 };
@@ -40,7 +40,7 @@ const isPlain = (role: Role | undefined, arg: Arg | undefined): boolean =>
  * One call for each plain parameter and each edge of its type, or number of the function's own. An optimiser may have
  * removed the branch that would have led the search there.
  */
-function atEachEdge(spec: ApiSpec, kept: readonly (readonly Step[])[], { numbers }: SourceText): Step[][] {
+function atEachEdge(spec: ApiSpec, kept: readonly (readonly Step[])[], { numbers }: LibraryText): Step[][] {
   const calls = kept.flatMap((steps) =>
     steps.flatMap((step, at) => step.args.map((_, index) => ({ steps, step, at, index }))),
   );
@@ -74,7 +74,7 @@ function withEdges(spec: ApiSpec, random: Random, steps: readonly Step[]): Step[
 export function candidatesFrom(
   { corpus, violationLog, endings, run }: SearchResult,
   { spec, intended, traits }: OracleSet,
-  { hints, seed, text }: { readonly hints: Hints; readonly seed: number; readonly text: SourceText },
+  { hints, seed, text }: { readonly hints: Hints; readonly seed: number; readonly text: LibraryText },
 ): Sequence[] {
   const random = new Random(seed, CHANGED.stream);
   const kept = random.shuffled(corpus.entries.map(({ sequence }) => sequence.steps)).slice(0, MOST_KEPT);

@@ -20,15 +20,15 @@ import { functionSigns, historySigns } from '../signs/history.js';
 import type { Scene } from '../signs/scene.js';
 import { LISTING, type Signs, sign, weigh, weightOf } from '../weigh.js';
 import { type BuildName, buildsLine } from './named.js';
-import type { SourceText } from './source-text.js';
-import { type ComparedTrace, type Comparing, compared, zeroed } from './tracers.js';
+import type { LibraryText } from './library-text.js';
+import { type ComparedTrace, type ComparedBuilds, compared, zeroed } from './tracers.js';
 
-export interface BuildPair extends Comparing, Pick<TriageContext, 'oracles' | 'effort'> {
+export interface BuildPair extends ComparedBuilds, Pick<TriageContext, 'oracles' | 'effort'> {
   readonly sanitized: Tracer;
   /** The name of the optimised build. */
   readonly name: BuildName;
   readonly sites: WitnessSites;
-  readonly text: SourceText;
+  readonly text: LibraryText;
 }
 
 /** An attempt runs in two builds, so shrinking gets this many times fewer. */

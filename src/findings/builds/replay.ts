@@ -23,7 +23,7 @@ import { candidatesFrom } from './candidates.js';
 import { disagreementDefect } from './disagreement.js';
 import type { BuildName } from './named.js';
 import { asUnsetUse, deadTextDefect, followsFill, isSeenWhole } from './reports.js';
-import { readSourceText, type SourceText } from './source-text.js';
+import { readLibraryText, type LibraryText } from './library-text.js';
 import { BuildSweep, type SoundRun, type SteadyRun } from './sweep.js';
 import { underMemorySanitizer } from './tracers.js';
 
@@ -79,7 +79,7 @@ class BuildReplay {
   constructor(
     private readonly request: ReplayRequest,
     private readonly sanitized: Tracer,
-    private readonly text: SourceText,
+    private readonly text: LibraryText,
   ) {
     this.sweep = new BuildSweep(request.oracles);
   }
@@ -204,7 +204,7 @@ export async function replayInOtherBuilds(request: ReplayRequest): Promise<Repla
   const { oracles, searched, harness, hints, seed, drafts, progress } = request;
   if (searched.run < LEAST_RUNS) return { defects: [], suspect: new Set() };
   progress.status('Running the sequences in other builds');
-  const text = readSourceText(request.sites.sanitized.library);
+  const text = readLibraryText(request.sites.sanitized.library);
   return withRunner(harness, async (sanitized) => {
     const replay = new BuildReplay(request, sanitized, text);
     // The user's properties are compiled with sanitizers alone.

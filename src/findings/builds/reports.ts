@@ -46,7 +46,7 @@ export async function followsFill(unoptimized: TriageContext, { reproducer }: As
   const traces = await Promise.all(
     FILL_BYTES.map((byte) => unoptimized.trace({ ...reproducer.sequence, fill: { byte, of: 'both' } })),
   );
-  return new Set(traces.map(({ features }) => features.toSorted().join())).size > 1;
+  return new Set(traces.map(({ features }) => features.toSorted((a, b) => a - b).join())).size > 1;
 }
 
 /** A crash under MemorySanitizer, weighed as a use of unset memory. */

@@ -12,7 +12,7 @@ import { OutcomeChecker } from '../../search/oracles/outcome-checker.js';
 import { ViolationLog } from '../../search/oracles/violation-log.js';
 import { disagreementIn } from './compare.js';
 import { givesDeadText } from './reports.js';
-import { type Comparing, compared, isSound, MOST_COST } from './tracers.js';
+import { type ComparedBuilds, compared, isSound, MOST_COST } from './tracers.js';
 
 const BATCH = 250;
 /** A run that ends badly costs a process, or the whole of its timer. So a function that does so is soon left out. */
@@ -122,7 +122,7 @@ export class BuildSweep {
     return { log: checker.violationLog, steady };
   }
 
-  async disagreements(comparing: Comparing, runs: readonly SteadyRun[]): Promise<ViolationLog> {
+  async disagreements(comparing: ComparedBuilds, runs: readonly SteadyRun[]): Promise<ViolationLog> {
     const log = new ViolationLog();
     await this.traced(runs, SMALL_BATCH, async (batch) => {
       const sequences = batch.map(({ sequence }) => sequence);

@@ -16,7 +16,7 @@ export const isSound = (trace: Trace): boolean => isComplete(trace) || trace.fau
 export const zeroed = (sequence: Sequence): Sequence => ({ ...sequence, fill: { byte: 0, of: 'both' } });
 
 /** Traces only the sequences that are there, and keeps their places. */
-export async function traceSome(
+async function traceSome(
   tracer: Tracer,
   spec: ApiSpec,
   sequences: readonly (Sequence | undefined)[],
@@ -56,7 +56,7 @@ export interface ComparedTrace extends Trace {
   readonly disagreement?: Divergence;
 }
 
-export interface Comparing {
+export interface ComparedBuilds {
   readonly unoptimized: Tracer;
   readonly optimized: Tracer;
   readonly neverPin: ReadonlySet<string>;
@@ -64,7 +64,7 @@ export interface Comparing {
 
 /** The unoptimised traces, each of which ends as if in a crash at the step where the optimised build disagrees. */
 export async function compared(
-  { unoptimized, optimized, neverPin }: Comparing,
+  { unoptimized, optimized, neverPin }: ComparedBuilds,
   spec: ApiSpec,
   sequences: readonly Sequence[],
 ): Promise<ComparedTrace[]> {

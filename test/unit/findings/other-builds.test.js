@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { buildsLine, buildsOf } from '../../../src/findings/builds/named.js';
-import { sourceTextOf } from '../../../src/findings/builds/source-text.js';
+import { libraryTextOf } from '../../../src/findings/builds/library-text.js';
 
 describe("the builds in a witness's heading", () => {
   test('are read back in their order, also after an editor has changed the line ends', () => {
@@ -16,7 +16,7 @@ describe("the builds in a witness's heading", () => {
 });
 
 describe("the library's text", () => {
-  const { aboutBuild, numbers } = sourceTextOf(
+  const { aboutBuild, numbers } = libraryTextOf(
     [
       `#ifdef __clang__
 #define MAKER "one"

@@ -9,7 +9,7 @@ import { outline, type Passage } from '../../program/outline.js';
 import { identifiersIn } from '../../program/words.js';
 import { readBytes } from '../../system/files.js';
 
-export interface SourceText {
+export interface LibraryText {
   /** The functions, macros and variables that say which compiler or options made them, or that use one which does. */
   readonly aboutBuild: ReadonlySet<string>;
   /** The decimal numbers in each function. */
@@ -33,7 +33,7 @@ function passagesIn(source: string, hasClasses: boolean): (Passage & { readonly 
   });
 }
 
-export function sourceTextOf(sources: readonly string[], hasClasses: boolean): SourceText {
+export function libraryTextOf(sources: readonly string[], hasClasses: boolean): LibraryText {
   const passages = sources.flatMap((source) => passagesIn(source, hasClasses));
   const aboutBuild = new Set(passages.flatMap(({ isAboutBuild, names }) => (isAboutBuild ? names : [])));
   const uses = passages.map(({ names, code }) => ({ names, used: identifiersIn(code) }));
@@ -49,11 +49,11 @@ export function sourceTextOf(sources: readonly string[], hasClasses: boolean): S
   return { aboutBuild, numbers };
 }
 
-export function readSourceText(library: Library): SourceText {
+export function readLibraryText(library: Library): LibraryText {
   const files = library.files.filter(
     (file) => (isSource(file) || isHeader(file)) && partOf(file) !== 'usage' && sizeIn(library, file) <= LARGEST_SOURCE,
   );
-  return sourceTextOf(
+  return libraryTextOf(
     files.map((file) => readBytes(join(library.root, file))),
     library.language === 'c++',
   );
