@@ -172,7 +172,7 @@ static void observe(struct slot *slot) {
     else holdfast_fact(F_POINTER, slot - holdfast_slots, &same, sizeof same);
     if (has_checks && slot->shape == S_POINTER && __sanitizer_get_ownership(slot->value.p)) slot->capacity = __sanitizer_get_allocated_size(slot->value.p);
     /* What a pipe lends is as long as the pipe says. */
-    else if (has_checks && slot->shape == S_POINTER && !holdfast_step->is_call) slot->capacity = LARGEST_BLOCK;
+    else if (has_checks && slot->shape == S_POINTER && !holdfast_step->is_call) slot->capacity = test_lent;
 }
 
 static void note_freed(uint8_t index) {

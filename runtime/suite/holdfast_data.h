@@ -45,6 +45,7 @@ extern jmp_buf test_jump;
 extern int test_may_jump;
 void test_leave(void);
 int test_pipe(const void *input, size_t size, size_t first, size_t second, size_t room);
+extern size_t test_lent;
 void test_spoil(void);
 const void *test_piece(int pipe);
 const char *test_piece_text(int pipe);
@@ -52,8 +53,8 @@ int test_piece_byte(int pipe);
 size_t test_piece_size(int pipe);
 void test_took(int pipe, long number);
 void test_left(int pipe, long number);
-void test_wrote(int pipe, const void *bytes, long count);
-void test_wrote_text(int pipe, const void *text);
+int test_wrote(int pipe, const void *bytes, long count);
+int test_wrote_text(int pipe, const void *text);
 void test_gave(int pipe, long number);
 int test_next(int pipe, long status, long least, long most);
 int test_again(int pipe, long status, long least, long most);
@@ -233,6 +234,7 @@ struct TestPipe {
 };
 static struct TestPipe *test_latest;
 static int test_pipe_count;
+size_t test_lent; /* the size of the piece or output that was last handed out */
 static struct TestPipe test_pipes[6];
 static char test_pipe_memory[7][1 << 18];
 
@@ -273,7 +275,10 @@ int test_pipe(const void *input, size_t size, size_t first, size_t second, size_
 
 size_t test_piece_size(int pipe) { return test_pipes[pipe].end - test_pipes[pipe].taken; }
 
-const void *test_piece(int pipe) { return test_pipe_memory[6] + (test_pipes[pipe].taken - test_pipes[pipe].start); }
+const void *test_piece(int pipe) {
+    test_lent = test_piece_size(pipe);
+    return test_pipe_memory[6] + (test_pipes[pipe].taken - test_pipes[pipe].start);
+}
 
 const char *test_piece_text(int pipe) {
     if (strlen((const char *)test_piece(pipe)) != test_piece_size(pipe)) test_spoil();
@@ -291,18 +296,19 @@ void test_took(int pipe, long number) { test_pipes[pipe].took = number < 0 ? 0 :
 
 void test_left(int pipe, long number) { test_took(pipe, (long)test_piece_size(pipe) - number); }
 
-/* A negative count is an error code. */
-void test_wrote(int pipe, const void *bytes, long count) {
+/* A negative count is an error code. Gives whether there was a buffer. */
+int test_wrote(int pipe, const void *bytes, long count) {
     struct TestPipe *p = &test_pipes[pipe];
     unsigned long events = p->events;
-    if (bytes == NULL || count <= 0) return;
+    if (bytes == NULL || count <= 0) return bytes != NULL;
     if (p->room > 0 && (size_t)count > p->room) test_spoil();
     else test_hear(bytes, count);
     p->events = events;
     p->fresh += (size_t)count;
+    return 1;
 }
 
-void test_wrote_text(int pipe, const void *text) { test_wrote(pipe, text, text ? (long)strlen((const char *)text) : 0); }
+int test_wrote_text(int pipe, const void *text) { return test_wrote(pipe, text, text ? (long)strlen((const char *)text) : 0); }
 
 void test_gave(int pipe, long number) { test_pipes[pipe].given = test_pipes[pipe].given * 8191UL + (unsigned long)number; }
 
@@ -350,7 +356,7 @@ void test_edit(int pipe, size_t at, size_t removed, const void *inserted, size_t
     p->written += size - removed;
 }
 
-const void *test_output(int pipe) { return test_pipes[pipe].output; }
+const void *test_output(int pipe) { return test_lent = test_pipes[pipe].written, test_pipes[pipe].output; }
 
 long test_output_size(int pipe) { return test_pipes[pipe].is_spoiled ? -1 : (long)test_pipes[pipe].written; }
 
@@ -364,7 +370,7 @@ int test_has_stopped(int pipe) { return test_pipes[pipe].has_stopped; }
 long test_last_status(int pipe) { return test_pipes[pipe].status; }
 
 void test_reset(void) {
-    test_listener = NULL, test_latest = NULL, test_pipe_count = 0;
+    test_listener = NULL, test_latest = NULL, test_pipe_count = 0, test_lent = 0;
     test_close_files();
     test_callback_calls = test_allocations_left = test_may_jump = 0;
     test_stream_start = test_stream_end = 0;

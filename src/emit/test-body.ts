@@ -190,7 +190,7 @@ class BodyPrinter implements BodyContext {
       operation.kind === 'read'
         ? operation.field.name
         : isPipeOperation(step.op)
-          ? step.op.slice('test_'.length)
+          ? step.op.replace(/^test_|\(.*/g, '')
           : step.op === OPEN_FILE
             ? 'descriptor'
             : isText(result)

@@ -186,6 +186,7 @@ export const NAME_WORDS = {
     'get, is, has, count, size, length, type, kind, empty, peek, print, dump, dumps, string, str, value, name, capacity, error, used, len, *tell$, *eof$, *len$',
   resets: 'reset, clear, reinit, restart',
   resolves: 'join, resolve, absolute',
+  runningTotal: 'total, consumed, produced, processed, written, offset, position, tell',
   resultOperand: 'r, res, dst, dest, z',
   reverts: 'undo, revert',
   revision: 'version, revision, generation, serial, sequence, seq, epoch, stamp',
@@ -364,6 +365,8 @@ export const PROSE_WORDS = {
   key: 'key, name, index, position',
   keyFolding:
     '@clamping, truncate, modulo, =wraps, =masked, =rounded, normalize, normalise, fold, trim, strip, lowercase, uppercase, only the first, only the low, treated as',
+  sameHoweverCut:
+    'depend ... how ... ... ... ... cut, depend ... how ... ... ... split, depend ... how ... ... ... divided, however ... ... ... split, however ... ... ... cut, chunks of any, pieces of any, independent of ... chunk, regardless of ... chunk, regardless of how, chunk ... never, chunk boundaries',
   lastingError:
     'sticky, latch, earlier error, previous error, same error, first error, error ... ... repeat, repeat ... error, error ... ... remember, error ... persist',
   layout: 'comment, layout, whitespace, white space, indentation, formatting',

@@ -38,7 +38,10 @@ const BYTE_CONTAINER = /^std::(string|vector<(char|unsigned char|(std::)?uint8_t
 
 /** The operation that keeps the contents of a standard container of bytes. */
 export const wroteAllOf = (type: string): string => `${PIPE.wrote}(${type})`;
-export const isPipeOperation = (name: string): boolean => NAMES.has(name) || name.startsWith(`${PIPE.wrote}(`);
+/** The operations that give the address and the size of such a container's bytes. */
+export const bytesOf = (type: string): string => `test_bytes(${type})`;
+export const sizeOfAll = (type: string): string => `test_size(${type})`;
+export const isPipeOperation = (name: string): boolean => NAMES.has(name) || /^test_(wrote|bytes|size)\(/.test(name);
 export const usesPipes = (steps: readonly Step[]): boolean => steps.some(({ op }) => op === PIPE.open);
 export const endsLoop = (name: string): boolean => name === PIPE.next || name === PIPE.again;
 /** It only shows the current piece, so a test writes it where its value is used. */
@@ -75,12 +78,18 @@ export function pipeHelpers({ functions, records, cpp }: Api): Helper[] {
     helper(PIPE.pieceByte, INT),
     helper(PIPE.pieceSize, SIZE),
     ...[PIPE.took, PIPE.left, PIPE.gave].map((name) => helper(name, VOID, { number: LONG })),
-    helper(PIPE.wrote, VOID, { bytes, count: LONG }),
-    helper(PIPE.wroteText, VOID, { text: bytes }),
+    helper(PIPE.wrote, INT, { bytes, count: LONG }),
+    helper(PIPE.wroteText, INT, { text: bytes }),
     ...[...containers].map(([name, type]) => ({
       ...helper(wroteAllOf(name), VOID, { bytes: type }),
       pattern: `${PIPE.wrote}($0, $1.data(), static_cast<long>($1.size()))`,
     })),
+    ...[...containers].flatMap(([name, type]): Helper[] =>
+      [
+        { name: bytesOf(name), result: bytes, pattern: 'static_cast<const void *>($0.data())' },
+        { name: sizeOfAll(name), result: SIZE, pattern: '$0.size()' },
+      ].map((each) => ({ ...each, kind: 'helper', params: [{ name: 'bytes', type }] })),
+    ),
     helper(PIPE.next, INT, range),
     helper(PIPE.again, INT, range),
     helper(PIPE.pause, VOID),

@@ -4,7 +4,7 @@ import { number } from '../program/sequence.js';
 import type { Key } from './compare.js';
 import { takesPlainValues } from './effects.js';
 import { compareRuns, succeeding } from './paired-runs.js';
-import { piecesOf } from './pieces.js';
+import { piecesOf } from './streams/pieces.js';
 import type { LawCandidate } from './relation.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';

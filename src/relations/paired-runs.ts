@@ -62,6 +62,11 @@ export class Replica {
     return added;
   }
 
+  /** Lets this run use the values of a step that the test has as it is. */
+  share({ id }: Step): void {
+    this.ids.set(id, id);
+  }
+
   replayAll(steps: readonly Step[]): void {
     for (const step of steps) this.replay(step);
   }

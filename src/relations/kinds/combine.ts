@@ -5,7 +5,7 @@ import { named, namedOnly } from '../../program/lexicon.js';
 import { type Arg, NULL, number, refTo, type Step, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { areAlike } from '../dataflow.js';
-import { isRunning, piecesOf, withPiece } from '../pieces.js';
+import { isRunning, piecesOf, withPiece } from '../streams/pieces.js';
 import { implied, type Relation, stated } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';

@@ -1,78 +1,87 @@
 import type { Callable } from '../../program/api-spec.js';
-import { named, namedOnly } from '../../program/lexicon.js';
+import { allOf, binary, builtin, literal, not } from '../../program/expression.js';
+import { namedOnly } from '../../program/lexicon.js';
+import { PIPE } from '../../program/pipes.js';
 import { words } from '../../program/words.js';
 import { checkSame } from '../compare.js';
 import { areAlike } from '../dataflow.js';
-import { piecesOf } from '../pieces.js';
-import { implied, type Relation } from '../relation.js';
-import { need } from '../relation-test.js';
-import type { ApiTraits } from '../traits.js';
+import { tried } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
+import type { FlowRun } from '../streams/flow-run.js';
+import { guessFlow, type StreamLaw, streamRelation, unlessCompressing } from '../streams/laws.js';
+import { checkSameOutput, wantedBy } from '../streams/same-runs.js';
+import { StreamCase } from '../streams/stream-case.js';
 
 const stemOf = ({ name }: Callable): string =>
   words(name)
-    .filter((word) => !namedOnly('stage', word) && !/^\d/.test(word))
-    .join();
+    .filter((word) => !namedOnly('stage', word))
+    .map((word) => word.replace(/(e|er|or)$|\d+/, ''))
+    .join('');
 
-function fit(traits: ApiTraits, [whole, start, feed, finish]: readonly Callable[]): boolean {
-  if (!whole || !start || !feed || !finish) return false;
-  const { inputs, outputs, subject } = traits.dataflow(whole);
-  const type = traits.typeOf(feed);
-  const isGiven = ({ name }: { name: string }): boolean => inputs.some((slot) => slot.name === name);
-  const options = traits.dataflow(start).inputs;
-  const isStarted =
-    traits.dataflow(start).outputs.some(({ object }) => object === type) &&
-    traits.typeOf(start) === undefined &&
-    options.every(isGiven) &&
-    options.length === inputs.length - 1;
-  const [fed, finished] = [traits.dataflow(feed), traits.dataflow(finish)];
-  const isFed = fed.inputs.length === 1 && fed.inputs[0]?.length !== undefined && !traits.isQuery(feed);
-  const isFinished = traits.typeOf(finish) === type && finished.inputs.length === 0;
-  return (
-    subject < 0 && isStarted && isFed && isFinished && outputs.length === 1 && areAlike(outputs[0], finished.outputs[0])
-  );
+export const areNamedAlike = (whole: Callable, feeder: Callable): boolean => stemOf(whole) === stemOf(feeder);
+
+/** The law's other flow is the one-shot call. Its form, if it has one, is the function that gives the stream's value. */
+export function compareWithWhole(test: RelationTest, law: StreamLaw): readonly [FlowRun, FlowRun] {
+  const scene = new StreamCase(test, need(law.other), law.matching);
+  const input = scene.inputFrom(law.source);
+  const stream = scene.run(law.flow, input, test.salt % 2 === 0 ? undefined : scene.cut);
+  // An option that the stream cannot be given has to stay at the value for which the two were found to agree.
+  const subject = scene.options.keepUsedBy(() => stream.through());
+  const shown =
+    law.form === undefined || law.form === law.flow.finish?.op
+      ? stream.last
+      : test.call(test.spec.get(law.form), subject);
+  const whole = scene.run(need(law.other), input);
+  whole.through();
+  test.assume(stream.isSound, whole.isSound);
+  const areGood = allOf(whole.isGood, stream.isAccepted);
+  const sizes = [whole.fixedSize, stream.fixedSize].flatMap((size) => size ?? []);
+  if (law.form !== undefined) {
+    const [actual, expected] = [test.output(need(whole.last)), test.output(need(shown))];
+    need(
+      actual.slot.kind === 'number' &&
+        (areAlike(actual.slot, expected.slot) || actual.slot.type.kind === expected.slot.type.kind),
+    );
+    checkSame(test, 'value', actual, expected, areGood);
+  } else if (sizes.length === 0) checkSameOutput(test, 'output', [whole, stream], areGood);
+  else {
+    const size =
+      sizes.length > 1 ? literal(Math.min(...sizes)) : (whole.fixedSize ? stream : whole).ask(PIPE.outputSize);
+    test.check(
+      'output',
+      builtin('same_bytes', whole.output, stream.output, size),
+      areGood,
+      binary(size, '>', literal(0)),
+    );
+  }
+  if (wantedBy(law)('verdict') && !stream.isTight) {
+    test.check('verdict', whole.isGood, stream.isGood);
+    test.check('verdict', stream.isAccepted, whole.isGood, not(stream.isGood));
+  }
+  return [whole, stream];
 }
 
-/** A function of a whole buffer gives what starting, feeding in pieces and finishing give. */
-export const oneShot: Relation = {
+/** A function of a whole buffer gives what a stream with the same options gives. */
+export const oneShot = streamRelation({
   name: 'one-shot',
-  suggest: (traits) =>
-    traits
-      .pairs(
-        (feed) => traits.does(feed, 'feeds', 'appends'),
-        (finish) => /^[\d_]*$/.test(traits.nouns(finish, 'sums')),
-      )
-      .flatMap(([feed, finish]) =>
-        traits.calls
-          .filter((whole) => stemOf(whole) === stemOf(feed))
-          .flatMap((whole) =>
-            traits.calls
-              .filter(({ name }) => named('starts', name))
-              .map((start) => [whole, start, feed, finish])
-              .filter((members) => fit(traits, members)),
-          ),
-      ),
-  instantiate(traits, whole, start, feed, finish) {
-    if (!fit(traits, [whole, start, feed, finish])) return undefined;
+  weight: 2,
+  members: 4,
+  guess(traits, whole, start, feeder, finisher) {
+    const [other, flow] = [guessFlow(traits, whole), guessFlow(traits, feeder, finisher, start)];
+    return other && flow && { flow, other, form: other.feed.output ? undefined : finisher.name };
+  },
+  instantiate(_, law, whole, ...stream) {
+    const names = [...new Set(stream.map(({ name }) => name))];
+    const feeder = stream[1] ?? whole;
+    const hint = areNamedAlike(whole, feeder)
+      ? 'they are named alike'
+      : law.isSure
+        ? 'they agree on random bytes'
+        : undefined;
     return {
-      statement: `${whole.name} gives what ${start.name}, ${feed.name} and ${finish.name} give`,
-      support: implied(whole, feed, finish),
-      derive(test) {
-        const { anchor } = test;
-        const given = test.inputs(anchor);
-        const options = traits
-          .dataflow(start)
-          .inputs.map(({ name }) => need(given.find(({ slot }) => slot.name === name)));
-        const data = need(given.find((each) => !options.includes(each)));
-        test.keep(...test.before, anchor);
-        const started = test.call(start, undefined, options);
-        const state = test.madeObject(started).arg;
-        const fed = (test.salt % 2 === 0 ? [data] : piecesOf(test, anchor, data)).map((piece) =>
-          test.call(feed, state, [piece]),
-        );
-        const finished = test.call(finish, state);
-        test.assumeSuccess(anchor, started, ...fed, finished);
-        checkSame(test, 'value', test.output(anchor), test.output(finished));
-      },
+      statement: `${whole.name} gives what ${names.slice(0, -1).join(', ')}${names.length > 1 ? ' and ' : ''}${names.at(-1)} give`,
+      support: unlessCompressing(tried(hint), law, feeder),
+      derive: (test) => void compareWithWhole(test, law),
     };
   },
-};
+});

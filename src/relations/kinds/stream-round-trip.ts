@@ -1,75 +1,77 @@
-import { undoes } from '../../contracts/names.js';
+import { rootOf } from '../../contracts/names.js';
 import type { Callable } from '../../program/api-spec.js';
-import { binary, builtin, literal, valueAt } from '../../program/expression.js';
-import { constructorName } from '../../program/operation.js';
-import { isBytes, lengthOf, refAt, refTo, type Step } from '../../program/sequence.js';
+import { allOf, binary, builtin, literal, TRUE, valueAt } from '../../program/expression.js';
+import { namedOnly } from '../../program/lexicon.js';
+import { PIPE } from '../../program/pipes.js';
+import { refAt, refIn } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
-import { usesObject } from '../paired-runs.js';
-import { implied, type Relation } from '../relation.js';
-import { need } from '../relation-test.js';
-import { bufferSetter, code, endOf, finishing } from '../streams.js';
-import type { ApiTraits } from '../traits.js';
+import { caveatAbout, tried, unless } from '../relation.js';
+import { need, type RelationTest } from '../relation-test.js';
+import type { FlowRun } from '../streams/flow-run.js';
+import { guessFlow, type StreamLaw, streamRelation } from '../streams/laws.js';
+import { equal, wantedBy } from '../streams/same-runs.js';
+import { StreamCase } from '../streams/stream-case.js';
 
-/** Of the functions that set up a stream for this coder, the one that asks for least. */
-const starterOf = (traits: ApiTraits, coder: Callable): Callable | undefined =>
-  traits.calls.find(
-    (each) =>
-      each.name.startsWith(coder.name) &&
-      each.params.length === 1 &&
-      each.contract.roles.some((role) => role.kind === 'object' && role.effect === 'initialises'),
+/** A framer may refuse, or drop, a message that is longer than this. */
+const SURELY_FITS = 200;
+
+/** Whether the names differ only as `encoder_update` and `decode` do. */
+export function areNamedInverses(encoder: Callable, decoder: Callable): boolean {
+  const verbsOf = ({ name }: Callable): string[] =>
+    words(name).flatMap((word) => [word, word.replace(/r$/, ''), word.replace(/[eo]r$/, '')]);
+  const rest = ({ name }: Callable): string =>
+    words(name)
+      .filter((word) => !namedOnly('stage', word) && !namedOnly('consumes', word))
+      .map((word) => rootOf(word).replace(/(e|er|or)$/, ''))
+      .join();
+  return (
+    verbsOf(encoder).some((verb) => namedOnly('transforms', verb)) &&
+    verbsOf(decoder).some((verb) => namedOnly('decodes', verb)) &&
+    rest(encoder) === rest(decoder)
   );
+}
 
-/** What one stream encodes, under whatever options it was given, another decodes. */
-export const streamRoundTrip: Relation = {
+/** The law's other flow is the decoder. */
+export function encodeThenDecode(test: RelationTest, law: StreamLaw): readonly [FlowRun, FlowRun] {
+  const scene = new StreamCase(test, law.flow, law.matching);
+  const { input, cut, options } = scene;
+  const encoder = scene.run(law.flow, input, test.salt % 2 === 0 ? undefined : cut);
+  encoder.through(scene.birth?.op);
+  test.assume(encoder.isSound, encoder.isGood);
+  const decoder = scene.run(need(law.other), encoder.asInput(), test.salt % 4 < 2 ? undefined : cut);
+  options.keepUsedBy(() => decoder.through());
+  test.assume(decoder.isSound);
+  const [size, wanted] = [decoder.ask(PIPE.outputSize), literal(input.scale)];
+  // A decoder with options or limits of its own is not held to accepting the stream.
+  const mayRefuse = options.isLoose || decoder.isTight || input.scale > SURELY_FITS;
+  const given = mayRefuse ? allOf(decoder.isAccepted, binary(size, '>', literal(0))) : TRUE;
+  const data = valueAt(refAt(need(refIn(encoder.pipe)).step, 0));
+  if (!mayRefuse && wantedBy(law)('accepted')) test.check('accepted', decoder.isAccepted);
+  test.check('value', equal(size, wanted), given);
+  test.check('value', builtin('same_bytes', decoder.output, data, wanted), given, equal(size, wanted));
+  return [decoder, encoder];
+}
+
+/** What one stream encodes, under whatever options it was given and however it was cut, another decodes. */
+export const streamRoundTrip = streamRelation({
   name: 'stream-round-trip',
-  suggest: (traits) =>
-    traits.pairs(
-      (encoder) => bufferSetter(traits, traits.typeOf(encoder), 'output'),
-      (decoder, encoder) => {
-        const [ours, theirs] = [words(encoder.name), words(decoder.name)];
-        return (
-          undoes(theirs.at(-1) ?? '', ours.at(-1) ?? '') && ours.slice(0, -1).join() === theirs.slice(0, -1).join()
-        );
-      },
-    ),
-  instantiate(traits, encoder, decoder) {
-    const type = traits.typeOf(encoder);
-    const starter = starterOf(traits, decoder);
-    const [encoded, decoded] = [encoder, decoder].map((coder) => finishing(coder) && endOf(coder));
-    const reader = bufferSetter(traits, type, 'bytes');
-    if (!starter || !encoded || !decoded || !reader || !bufferSetter(traits, type, 'output')) return undefined;
+  weight: 3,
+  members: 2,
+  guess(traits, encoder, decoder) {
+    const [flow, other] = [guessFlow(traits, encoder), guessFlow(traits, decoder)];
+    return flow && other && { flow, other };
+  },
+  instantiate(_, law, encoder, decoder) {
+    const hint = areNamedInverses(encoder, decoder)
+      ? 'they are named as a pair'
+      : law.isSure
+        ? 'even random bytes come back'
+        : undefined;
+    const loss = caveatAbout(encoder, [], 'loss') ?? caveatAbout(decoder, [], 'loss');
     return {
       statement: `${decoder.name} gives back what ${encoder.name} was given`,
-      support: implied(encoder, decoder),
-      derive(test) {
-        const data = need(test.before.findLast(({ op }) => op === reader.name)?.args[1]);
-        const size = need(isBytes(data) && lengthOf(data));
-        const isSetUp = (step: Step): boolean =>
-          !usesObject(step, test.subject) ||
-          (test.spec.get(step.op).operation.kind === 'call' && step.op !== encoder.name);
-        need(
-          test.before.every(
-            (step) => isSetUp(step) || step.op === encoder.name || test.spec.get(step.op).operation.kind === 'write',
-          ),
-        );
-        test.keep(...test.before.filter(isSetUp));
-        const room = 2 * size + 1024;
-        const [packed, first] = code(test, encoder, test.subject, data, size, room);
-        const source = need(test.steps.findLast(({ op }) => op === reader.name));
-        const stream = refTo({ step: test.add(need(test.spec.find(constructorName(type ?? ''))), []).id });
-        const started = test.add(starter, [stream]);
-        const [unpacked, second] = code(test, decoder, stream, refTo(refAt(packed.id, 1)), room, size + 64);
-        // The decoder may need options of its own, so it is not held to accepting the stream.
-        test.assume(
-          binary(test.result(first), '==', encoded),
-          test.succeeded(started),
-          binary(test.result(second), '==', decoded),
-        );
-        test.check(
-          'value',
-          builtin('same_bytes', valueAt(refAt(unpacked.id, 1)), valueAt(refAt(source.id, 1)), literal(size)),
-        );
-      },
+      support: unless(tried(hint), law.isSure ? undefined : loss),
+      derive: (test) => void encodeThenDecode(test, law),
     };
   },
-};
+});

@@ -1,24 +1,24 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
-import { binary } from '../../program/expression.js';
 import { namedOnly } from '../../program/lexicon.js';
-import { type Arg, refIn, refTo, type Step, withArg } from '../../program/sequence.js';
+import { type Arg, refIn, refTo, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
-import { lengthOfValue } from '../compare.js';
-import { asGiven, compareRuns } from '../paired-runs.js';
-import { isRunning, piecesOf, withPiece } from '../pieces.js';
-import { caveat, implied, type Relation, stated, unless } from '../relation.js';
+import { caveat, type Relation, type RelationInstance, stated, tried, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
+import type { FlowRun } from '../streams/flow-run.js';
+import { guessFlow, type StreamLaw, streamRelation, unlessCompressing } from '../streams/laws.js';
+import { isRunning, piecesOf, withPiece } from '../streams/pieces.js';
+import { compareStreams, equal, fed } from '../streams/same-runs.js';
 import type { ApiTraits } from '../traits.js';
 
-function isFeeder(traits: ApiTraits, callable: Callable): boolean {
-  const { inputs, outputs, subject } = traits.dataflow(callable);
+export function isNamedFeeder(traits: ApiTraits, callable: Callable): boolean {
   const verb = words(traits.nouns(callable, 'bytes')).at(-1) ?? '';
-  const isNamedSo = namedOnly('continues', verb) || (namedOnly('consumes', verb) && inputs[0]?.length !== undefined);
-  const takesBytes =
-    inputs.length === 1 && inputs[0]?.kind === 'bytes' && outputs.every(({ position }) => position < 0);
-  return subject >= 0 && takesBytes && !traits.isQuery(callable) && isNamedSo;
+  const isMeasured = traits.dataflow(callable).inputs[0]?.length !== undefined;
+  return namedOnly('continues', verb) || (namedOnly('consumes', verb) && isMeasured);
 }
+
+export const compareCuts = (test: RelationTest, law: StreamLaw): readonly [FlowRun, FlowRun] =>
+  compareStreams(test, law, (scene, input) => fed(scene, scene.run(law.flow, input, scene.cut)));
 
 /** The state is a number, which each call takes and gives. */
 function throughValue(test: RelationTest): void {
@@ -35,36 +35,47 @@ function throughValue(test: RelationTest): void {
   test.keep(...before, anchor);
   const first = test.again(withPiece(test, anchor, head));
   const second = test.again(withArg(withPiece(test, anchor, tail), position, refTo({ step: first.id })));
-  test.check('value', binary(test.result(second), '==', test.result(anchor)));
+  test.check('value', equal(test.result(second), test.result(anchor)));
 }
 
-function throughObject(test: RelationTest): void {
-  const { anchor, before } = test;
-  const tookAll = (step: Step): void => test.assume(test.tookAll(step, lengthOfValue(test.input(step))));
-  compareRuns(test, {
-    isNear: true,
-    expected: asGiven(test, tookAll),
-    actual(run) {
-      run.replayAll(before);
-      for (const piece of piecesOf(test, anchor)) tookAll(run.replay(withPiece(test, anchor, piece)));
-    },
-  });
-}
+const statementOf = ({ name }: Callable): string => `${name} gives the same for data in pieces as in one`;
 
-/** Data that comes in two pieces has the same effect as in one. */
-export const streamed: Relation = {
+const running = (feeder: Callable): RelationInstance => ({
+  statement: statementOf(feeder),
+  support: stated(saying([feeder], 'inPieces')) ?? tried('a function does not continue its own results by chance'),
+  derive: throughValue,
+});
+
+const ofObjects = streamRelation({
   name: 'streamed',
-  suggest: (traits) =>
-    traits.calls.filter((each) => isFeeder(traits, each) || (isRunning(traits, each) && saying([each], 'inPieces'))),
-  instantiate(traits, feeder) {
-    const { subject, inputs } = traits.dataflow(feeder);
-    if (!(isRunning(traits, feeder) || (subject >= 0 && inputs.length === 1 && inputs[0]?.kind === 'bytes')))
-      return undefined;
-    const framing = caveat([feeder], 'framing') ?? (feeder.contract.failure ? undefined : caveat([feeder], 'eviction'));
+  weight: 3,
+  members: 1,
+  guess(traits, feeder) {
+    const flow = guessFlow(traits, feeder);
+    const views = traits.observerCalls(traits.typeOf(feeder)).map(({ name }) => name);
+    return flow && traits.typeOf(feeder) !== undefined ? { flow, views } : undefined;
+  },
+  instantiate(traits, law, feeder) {
+    const isStore = law.kind === 'store';
+    const hint = isNamedFeeder(traits, feeder)
+      ? `the name ${feeder.name} says that it continues its input`
+      : isStore
+        ? undefined
+        : `${feeder.name} carries its work over from one piece to the next`;
+    const limit = caveat([feeder], 'framing') ?? (feeder.contract.failure ? undefined : caveat([feeder], 'eviction'));
+    const said = saying([feeder], 'sameHoweverCut', isStore ? 'shared' : 'general') ?? saying([feeder], 'inPieces');
     return {
-      statement: `${feeder.name} gives the same for data in two pieces as in one`,
-      support: stated(saying([feeder], 'inPieces')) ?? unless(implied(feeder), framing),
-      derive: subject < 0 ? throughValue : throughObject,
+      statement: statementOf(feeder),
+      support: unlessCompressing(stated(said) ?? unless(tried(hint), isStore ? limit : undefined), law, feeder),
+      derive: (test) => void compareCuts(test, law),
     };
   },
+});
+
+/** A stream gives the same however its input is cut, and however small its output buffers are. */
+export const streamed: Relation = {
+  ...ofObjects,
+  candidates: (traits) => traits.calls.filter((each) => isRunning(traits, each)).map((each) => ({ members: [each] })),
+  instantiate: (traits, feeder) =>
+    isRunning(traits, feeder) ? running(feeder) : ofObjects.instantiate?.(traits, feeder),
 };

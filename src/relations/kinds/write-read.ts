@@ -1,150 +1,187 @@
 import type { Callable } from '../../program/api-spec.js';
-import { binary, literal } from '../../program/expression.js';
-import { type Arg, lengthOf, number, refAt, refIn, refTo, type Step, text, withArg } from '../../program/sequence.js';
-import { checkSame } from '../compare.js';
-import { areAlike } from '../dataflow.js';
+import { type Expression, TRUE } from '../../program/expression.js';
+import { sumOf } from '../../program/lists.js';
+import { type Arg, lengthOf, RESULT, refIn, type Step, withArg } from '../../program/sequence.js';
+import { isInDomain, type Pair, pairsOf, readBack, sharedPosition } from '../messages/pairs.js';
+import { callFilling, objectGiven, Transmission, type Wire, wiresOf } from '../messages/wire.js';
 import { usesObject } from '../paired-runs.js';
-import { caveatAbout, ifSuccessKnown, implied, type Relation, unless } from '../relation.js';
+import { caveatAbout, type Relation, type RelationInstance, ruleKey, tried, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
-import { fitsField } from '../stored.js';
 import type { ApiTraits } from '../traits.js';
 
-const MOST_VALUES = 5;
-const BUFFER = 2048;
-
-function isCounterpart(traits: ApiTraits, put: Callable, get: Callable): boolean {
-  const [written, read] = [traits.dataflow(put), traits.dataflow(get)];
-  const [value] = written.inputs;
-  const options = written.inputs.slice(1);
-  const isAlike =
-    read.outputs.length === 1 &&
-    (areAlike(value, read.outputs[0]) || (value?.kind === 'number' && read.outputs[0]?.type.kind === value.type.kind));
-  return (
-    isAlike &&
-    options.length === read.inputs.length &&
-    options.every((slot, index) => areAlike(slot, read.inputs[index]))
-  );
+/** The calls that nest values, and the one with which a reader gets at them. */
+export interface Grouping {
+  readonly begin: string;
+  readonly end: string;
+  /** Drops the open group, as if it had not been begun. */
+  readonly cancel?: string;
+  readonly enter: string;
 }
 
-function readerFor(traits: ApiTraits, put: Callable): Callable | undefined {
-  return traits.memoized(`reader ${put.name}`, () => {
-    const nouns = traits.nouns(put, 'puts', 'side');
-    const isApart = (get: Callable): boolean =>
-      traits.typeOf(get) !== undefined && opener(traits, traits.typeOf(get)) !== undefined;
-    return traits.does(put, 'puts') && opener(traits, traits.typeOf(put))
-      ? traits.calls.find(
-          (get) =>
-            traits.does(get, 'reads') &&
-            traits.nouns(get, 'reads', 'side') === nouns &&
-            isApart(get) &&
-            isCounterpart(traits, put, get) &&
-            (traits.typeOf(get) !== traits.typeOf(put) || mediumOf(opener(traits, traits.typeOf(get))) === 'file'),
-        )
-      : undefined;
-  });
+/** The variant of a rule, which is stored as JSON. Its first pair is the rule's own, and the others are mixed in. */
+export interface MessageLaw {
+  readonly wire: Wire;
+  readonly pairs: readonly [Pair, ...Pair[]];
+  readonly grouping?: Grouping;
+  /** It held in nearly all trials, with the ends of its type among them. */
+  readonly isSure?: boolean;
 }
 
-function mediumOf(maker: Callable | undefined): 'file' | 'buffer' | undefined {
-  const roles = maker?.contract.roles ?? [];
-  const styles = roles.flatMap((role) =>
-    role.kind === 'bytes' ? [role.style] : role.kind === 'output' ? ['data'] : role.kind === 'number' ? ['number'] : [],
-  );
-  return styles.join() === 'path,mode'
-    ? 'file'
-    : styles.join() === 'data' && roles.some(({ kind }) => kind === 'length')
-      ? 'buffer'
-      : undefined;
-}
+type Item = { readonly pair: Pair; readonly step: Step; readonly isAnchor: boolean } | { readonly items: Item[] };
 
-/** The function that sets up a writer or reader of this type over a file or a buffer. */
-function opener(traits: ApiTraits, type: string | undefined): Callable | undefined {
-  return traits.memoized(`opener ${type}`, () =>
-    traits.calls.find((each) => each.contract.yields.some((made) => made.type === type) && mediumOf(each)),
-  );
-}
+const MOST_CALLS = 14;
+/** The room that a writer gets for each call, and for each byte or item of a value. */
+const ROOM = { call: 64, byte: 3, item: 12 };
 
-/** Opens for writing the file that the sequence opened, or sets a writer over an empty buffer. */
-function open(test: RelationTest, writing: Callable): Step {
-  const [path] = test.inputs(need(test.before.find(({ op }) => op === writing.name)));
-  if (mediumOf(writing) === 'file') return test.call(writing, undefined, [need(path), { arg: text('wb') }]);
-  return test.add(
-    writing,
-    writing.contract.roles.map(({ kind }) =>
-      kind === 'bytes' || kind === 'output' ? { kind: 'space', size: BUFFER } : undefined,
-    ),
-  );
-}
-
-/** Bytes in a file carry no length, so exactly as many are asked for as were written. */
-function readBack(test: RelationTest, written: Step, get: Callable, reader: Arg): Step {
-  const [value, ...options] = test.inputs(written);
-  const isRaw = value?.length !== undefined && mediumOf(opener(test.traits, test.traits.typeOf(get))) === 'file';
-  const room = isRaw ? need(test.spec.valueOf(value.lengthArg) || undefined) : (lengthOf(value?.arg) ?? 0) + 8;
-  return test.call(get, reader, options, room);
-}
-
-/** Opens the file or buffer for reading, once the writer has finished with it. */
-function reopen(test: RelationTest, opened: Step, writer: Arg, reading: Callable): Arg {
-  const { traits, spec } = test;
-  const writing = spec.get(opened.op);
-  if (mediumOf(writing) === 'file') {
-    const closer = spec.get(need(writing.contract.yields[0]?.destructor));
-    test.assumeSuccess(test.add(closer, [writer]));
-    return test.madeObject(test.call(reading, undefined, [test.input(opened), { arg: text('rb') }])).arg;
+/** Repeats the base's calls on a new writer. Gives the message that they make. */
+function write(test: RelationTest, { pairs, grouping }: MessageLaw, calls: readonly Step[], writer: Arg): Item[] {
+  const levels: Item[][] = [[]];
+  const keys = new Set<number | undefined>();
+  const again = (step: Step): Step => {
+    const at = test.traits.dataflow(test.spec.get(step.op)).subject;
+    need(!step.repeat && step.args.every((arg, index) => index === at || (!refIn(arg) && arg.kind !== 'null')));
+    const added = test.again(withArg(step, at, writer));
+    test.assumeSuccess(added);
+    return added;
+  };
+  const close = (isKept: boolean): void => {
+    const items = need(levels.pop());
+    if (isKept) need(levels.at(-1)).push({ items });
+  };
+  for (const step of calls) {
+    const pair = pairs.find(({ put }) => put === step.op);
+    if (pair && (step === test.anchor || isInDomain(test.traits, pair, step))) {
+      const key = test.spec.valueOf(step.args[sharedPosition(test.traits, pair) ?? -1]);
+      need(isInDomain(test.traits, pair, step) && (pair.shared !== 'key' || !keys.has(key)));
+      keys.add(key);
+      need(levels.at(-1)).push({ pair, step: again(step), isAnchor: step === test.anchor });
+    } else if (step.op === grouping?.begin) {
+      again(step);
+      levels.push([]);
+    } else if ((step.op === grouping?.end || step.op === grouping?.cancel) && levels.length > 1) {
+      again(step);
+      close(step.op === grouping.end);
+    }
   }
-  const position = opened.args.findIndex(({ kind }) => kind === 'space');
-  const type = writing.contract.yields[0]?.type;
-  for (const flush of traits
-    .on(type)
-    .filter((each) => each.params.length === 1 && traits.does(each, 'flushes'))
-    .slice(0, 1))
-    test.assumeSuccess(test.call(flush, writer));
-  const buffer = { arg: refTo(refAt(opened.id, position)), lengthArg: number(need(lengthOf(opened.args[position]))) };
-  return test.madeObject(test.call(reading, undefined, [buffer])).arg;
+  while (levels.length > 1) {
+    test.assumeSuccess(test.call(test.spec.get(need(grouping).end), writer));
+    close(true);
+  }
+  return need(levels[0]);
 }
 
-/** Values that are written to a file or a buffer are read back from it in the same order. */
+const holdsAnchor = (item: Item): boolean => ('items' in item ? item.items.some(holdsAnchor) : item.isAnchor);
+
+/** Reads up to the anchor's value. What comes before it is taken as given, since it has rules of its own. */
+function read(
+  test: RelationTest,
+  law: MessageLaw,
+  transmission: Transmission,
+  items: readonly Item[],
+  reader: Arg,
+): void {
+  const expect = (isJudged: boolean, label: string, claim: Expression): void => {
+    if (isJudged) test.check(label, claim);
+    test.assume(claim);
+  };
+  for (const item of items.slice(0, items.findIndex(holdsAnchor) + 1)) {
+    const isJudged = holdsAnchor(item);
+    const { holder, step: moved } = transmission.advance(reader);
+    if (moved) expect(isJudged, 'accepted', test.succeeded(moved));
+    if ('items' in item) {
+      if (!isJudged) continue;
+      const entered = callFilling(test, test.spec.get(need(law.grouping).enter), holder);
+      expect(isJudged, 'accepted', test.succeeded(entered));
+      read(test, law, transmission, item.items, objectGiven(test, entered, holder));
+    } else {
+      const { step, claims } = readBack(test, item.pair, item.step, holder);
+      // A result that is the value says nothing of success.
+      expect(isJudged, 'accepted', item.pair.at === RESULT || item.pair.count === RESULT ? TRUE : test.succeeded(step));
+      for (const claim of claims) expect(isJudged, 'value', claim);
+    }
+  }
+}
+
+/** Gives the transmission, which knows the size that the writer told. */
+export function writeThenRead(test: RelationTest, law: MessageLaw): Transmission {
+  const calls = [...test.before.slice(-MOST_CALLS), test.anchor, ...test.after.slice(0, MOST_CALLS)].filter((step) =>
+    usesObject(step, test.subject),
+  );
+  const payload = sumOf(
+    calls.flatMap(({ args }) => args),
+    (arg) => (lengthOf(arg) ?? 0) * (arg.kind === 'array' ? ROOM.item : ROOM.byte),
+  );
+  const transmission = new Transmission(test, law.wire, payload + ROOM.call * calls.length);
+  const items = write(test, law, calls, transmission.writer);
+  need(items.some(holdsAnchor));
+  read(test, law, transmission, items, transmission.toReader());
+  return transmission;
+}
+
+export const areNamedAsPair = (traits: ApiTraits, put: Callable, get: Callable): boolean =>
+  traits.does(put, 'puts') &&
+  traits.does(get, 'reads') &&
+  traits.nouns(put, 'puts', 'side') === traits.nouns(get, 'reads', 'side');
+
+function instanceOf(traits: ApiTraits, law: MessageLaw, put: Callable, get: Callable): RelationInstance {
+  const hint = areNamedAsPair(traits, put, get)
+    ? 'they are named as a pair'
+    : law.isSure
+      ? 'values of every size came back'
+      : undefined;
+  const given = traits.dataflow(put).inputs.map(({ name }) => name);
+  return {
+    statement: `${get.name} reads back what ${put.name} wrote`,
+    support: unless(tried(hint), caveatAbout(put, given, 'loss')),
+    derive: (test) => void writeThenRead(test, law),
+  };
+}
+
+function instantiateVariant(
+  traits: ApiTraits,
+  variant: string,
+  put: Callable,
+  get: Callable,
+): RelationInstance | undefined {
+  const law = JSON.parse(variant) as MessageLaw;
+  const { open, close, reopen, next, bytes, size } = law.wire;
+  const names = [
+    open,
+    close,
+    reopen,
+    next,
+    bytes?.op,
+    size?.op,
+    ...law.pairs.flatMap((pair) => [pair.put, pair.get]),
+    ...Object.values(law.grouping ?? {}),
+  ];
+  return names.every((name) => name === undefined || traits.spec.find(name))
+    ? instanceOf(traits, law, put, get)
+    : undefined;
+}
+
+/** What a writer is given, among other values and inside groups, is what a reader gives back. */
 export const writeRead: Relation = {
   name: 'write-read',
-  suggest: (traits) =>
-    traits.calls.flatMap((put) => [readerFor(traits, put)].flatMap((get) => (get ? [[put, get]] : []))),
+  weight: 1.5,
+  instantiateVariant,
   instantiate(traits, put, get) {
-    const [writing, reading] = [put, get].map((each) => opener(traits, traits.typeOf(each)));
-    if (!writing || !reading || !isCounterpart(traits, put, get)) return undefined;
-    const given = traits.dataflow(put).inputs.map(({ name }) => name);
-    return {
-      statement: `${get.name} reads back what ${put.name} wrote`,
-      support: ifSuccessKnown(unless(implied(put, get), caveatAbout(put, given, 'loss')), put),
-      derive(test) {
-        const puts = [
-          ...test.before.filter((step) => usesObject(step, test.subject) && readerFor(traits, test.spec.get(step.op))),
-          test.anchor,
-        ].slice(-MOST_VALUES);
-        const opened = open(test, writing);
-        const writer = test.madeObject(opened).arg;
-        const written = puts.map((step) => {
-          const at = traits.dataflow(test.spec.get(step.op)).subject;
-          need(!step.repeat && step.args.every((arg, index) => index === at || (!refIn(arg) && arg.kind !== 'null')));
-          const added = test.again(withArg(step, at, writer));
-          test.assumeSuccess(added);
-          return added;
-        });
-        const reader = reopen(test, opened, writer, reading);
-        for (const step of written.slice(0, -1))
-          test.assume(test.succeeded(readBack(test, step, need(readerFor(traits, test.spec.get(step.op))), reader)));
-        const last = need(written.at(-1));
-        const [value, width] = [test.input(last), test.spec.valueOf(test.inputs(last)[1]?.arg)];
-        const read = readBack(test, last, get, reader);
-        // A field of so many bits holds only what fits.
-        if (width !== undefined)
-          test.assume(
-            binary(value.value, '>=', literal(0)),
-            binary(value.value, '<', literal(2 ** Math.min(Math.max(width, 0), 31))),
-          );
-        test.assume(...fitsField(test, put, value));
-        test.check('accepted', test.succeeded(read));
-        checkSame(test, 'value', test.output(read), value, test.succeeded(read));
-      },
-    };
+    const key = ruleKey('write-read', [put.name, get.name]);
+    const found = put.contract.laws?.find((law) => ruleKey(law.relation, law.functions) === key)?.variant;
+    if (found !== undefined) return instantiateVariant(traits, found, put, get);
+    const [[pair], [wire]] = [
+      pairsOf(traits, put, get),
+      wiresOf(traits, traits.typeOf(put) ?? '', traits.typeOf(get) ?? ''),
+    ];
+    return (
+      pair &&
+      wire &&
+      instanceOf(
+        traits,
+        { wire, pairs: [{ ...pair, shared: sharedPosition(traits, pair) === undefined ? undefined : 'width' }] },
+        put,
+        get,
+      )
+    );
   },
 };

@@ -1,11 +1,11 @@
 // Cuts a call's bytes in two, for the relations about streaming.
-import { LONGEST_LITERAL } from '../program/c-text.js';
-import type { Callable } from '../program/api-spec.js';
-import { contentOf, isBytes, lengthOf, number, type Step, text, withArg } from '../program/sequence.js';
-import type { Key } from './compare.js';
-import { areAlike } from './dataflow.js';
-import { type SlotValue, need, type RelationTest } from './relation-test.js';
-import type { ApiTraits } from './traits.js';
+import { LONGEST_LITERAL } from '../../program/c-text.js';
+import type { Callable } from '../../program/api-spec.js';
+import { contentOf, isBytes, lengthOf, number, type Step, text, withArg } from '../../program/sequence.js';
+import type { Key } from '../compare.js';
+import { areAlike } from '../dataflow.js';
+import { type SlotValue, need, type RelationTest } from '../relation-test.js';
+import type { ApiTraits } from '../traits.js';
 
 /** Whether a function takes a value so far and more bytes, and gives the new value, as a running checksum does. */
 export function isRunning(traits: ApiTraits, callable: Callable): boolean {

@@ -1,0 +1,191 @@
+// A put and the get that reads back what it wrote, with the values for which that is meant to hold.
+import { type CType, isData, pointee, sizeOf } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
+import { lengthPosition, takesPath } from '../../program/contract.js';
+import { allOf, binary, builtin, type Expression, literal, TRUE, valueAt } from '../../program/expression.js';
+import { endsOf, integerOf } from '../../program/integers.js';
+import { type Arg, isBytes, lengthOf, number, RESULT, refAt, type Step } from '../../program/sequence.js';
+import { isStatus, type ValueSlot } from '../dataflow.js';
+import { need, type RelationTest } from '../relation-test.js';
+import type { ApiTraits } from '../traits.js';
+
+export interface Pair {
+  readonly put: string;
+  readonly get: string;
+  /** The position of the value among the put's parameters, and the position at which the get gives it. */
+  readonly value: number;
+  readonly at: number;
+  /** Where the get counts the bytes or items that it gives. Without it, it is asked for as many as were put. */
+  readonly count?: number;
+  /** What a number that both are given says: how many bits the value has, or which value it is. */
+  readonly shared?: 'width' | 'key';
+  /** The most bits, or bytes, of a value, where that is less than its type allows. */
+  readonly most?: number;
+  /** Negative values are not meant to be put. */
+  readonly isNatural?: boolean;
+}
+
+const MOST_INPUTS = 3;
+
+export const isPut = (traits: ApiTraits, callable: Callable): boolean => {
+  const { inputs, outputs } = traits.dataflow(callable);
+  return (
+    traits.typeOf(callable) !== undefined &&
+    !traits.isConst(callable) &&
+    !takesPath(callable.contract) &&
+    inputs.length > 0 &&
+    inputs.length <= MOST_INPUTS &&
+    inputs.every(({ kind }) => kind !== 'object') &&
+    outputs.every(({ position }) => position === RESULT) &&
+    callable.contract.roles.every(({ kind }) => kind !== 'callback' && kind !== 'output')
+  );
+};
+
+const positionsOf = ({ contract }: Callable, kind: string): number[] =>
+  contract.roles.flatMap((role, index) => (role.kind === kind ? [index] : []));
+
+/** The type of what a call gives at a position. */
+export function givenType({ params, operation }: Callable, at: number): CType {
+  const type = params[at]?.type;
+  return type ? (pointee(type) ?? type) : operation.result;
+}
+
+/** For each number that the get takes, the position of the put's that it repeats. Undefined if one has none. */
+export function sharedOf(put: Callable, get: Callable, value: number): [own: number, puts: number][] | undefined {
+  const others = positionsOf(put, 'number').filter((at) => at !== value);
+  const wanted = positionsOf(get, 'number');
+  const named = (at: number): number | undefined =>
+    others.find((each) => put.params[each]?.name === get.params[at]?.name);
+  return wanted.length <= others.length
+    ? wanted.map((at, index) => [at, named(at) ?? need(others.at(index - wanted.length))])
+    : undefined;
+}
+
+function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable): Pick<Pair, 'at' | 'count'>[] {
+  const cells = positionsOf(get, 'cell');
+  const hasResult = !isStatus(get) || traits.dataflow(get).outputs.length === 0;
+  const places = [...cells, ...(hasResult ? [RESULT] : [])];
+  if (kind === 'number') return places.filter((at) => givenType(get, at).kind === type.kind).map((at) => ({ at }));
+  const isAlike = (at: number): boolean =>
+    givenType(get, at).spelling === pointee(type)?.spelling.replace('const ', '');
+  const buffers =
+    kind === 'array'
+      ? positionsOf(get, 'array').filter(isAlike)
+      : [...positionsOf(get, 'output'), ...places.filter((at) => isData(givenType(get, at)))];
+  return buffers.flatMap((at) => {
+    const room = lengthPosition(get.contract, at);
+    const counts = [
+      ...(get.params[room]?.type.kind === 'pointer' ? [room] : []),
+      ...places.filter((each) => givenType(get, each).kind === 'int'),
+    ];
+    return [...counts.map((count) => ({ at, count })), { at }];
+  });
+}
+
+/** The ways in which types let `get` give back something that `put` was given. */
+export const pairsOf = (traits: ApiTraits, put: Callable, get: Callable): Pair[] =>
+  put === get ||
+  positionsOf(get, 'bytes').length + positionsOf(get, 'callback').length > 0 ||
+  positionsOf(get, 'object').length > 1
+    ? []
+    : traits
+        .dataflow(put)
+        .inputs.toReversed()
+        .filter(({ position }) => sharedOf(put, get, position))
+        .flatMap((slot) =>
+          readingsOf(traits, slot, get).map((reading) => ({
+            put: put.name,
+            get: get.name,
+            value: slot.position,
+            ...reading,
+          })),
+        );
+
+/** The position of the put's number that is a width or a key. */
+export const sharedPosition = (traits: ApiTraits, { put, get, value }: Pair): number | undefined =>
+  sharedOf(traits.spec.get(put), traits.spec.get(get), value)?.find(([, at]) => {
+    const role = traits.spec.get(put).contract.roles[at];
+    return role?.kind === 'number' && role.constants.length === 0 && role.style !== 'truth';
+  })?.[1];
+
+/** The least and the most integer that a pair is meant to carry, in `width` bits if it takes a width. */
+export function domainOf({ spec }: ApiTraits, pair: Pair, width?: number): readonly [bigint, bigint] | undefined {
+  const types = [spec.get(pair.put).params[pair.value]?.type, givenType(spec.get(pair.get), pair.at)];
+  const ends = types.flatMap((type) => (type?.kind === 'int' ? [endsOf(type)] : []));
+  const isSigned = !pair.isNatural && ends.every(([least]) => least < 0n);
+  const bits = width ?? pair.most;
+  const span = bits === undefined ? [] : [1n << BigInt(isSigned ? bits - 1 : bits)];
+  const all = [...ends, ...span.map((each) => [-each, each - 1n] as const)];
+  if (ends.length < 2) return undefined;
+  return [
+    all.reduce((least, [own]) => (own > least ? own : least), isSigned ? -(1n << 63n) : 0n),
+    all.reduce((most, [, own]) => (own < most ? own : most), 1n << 64n),
+  ];
+}
+
+/** Whether a call of the put is one that the get is meant to read back. */
+export function isInDomain(traits: ApiTraits, pair: Pair, { args }: Step): boolean {
+  const { spec } = traits;
+  const [arg, put] = [need(args[pair.value]), spec.get(pair.put)];
+  const type = need(put.params[pair.value]).type;
+  if (isBytes(arg) || arg.kind === 'array') {
+    const told = args[lengthPosition(put.contract, pair.value)];
+    const isWhole = told ? spec.valueOf(told) === lengthOf(arg) : arg.kind !== 'noise' || arg.symbols < 128;
+    const endsEarly =
+      arg.kind === 'text' &&
+      arg.text.includes('\0') &&
+      (!told || (pair.count === undefined && lengthPosition(spec.get(pair.get).contract, pair.at) < 0));
+    return isWhole && !endsEarly && (lengthOf(arg) ?? 0) <= (pair.most ?? Number.POSITIVE_INFINITY);
+  }
+  const value = spec.valueOf(arg);
+  if (value === undefined) return false;
+  if (type.kind === 'float') return (pair.most === undefined && sizeOf(type) === 8) || Math.fround(value) === value;
+  const width = pair.shared === 'width' ? (spec.valueOf(args[sharedPosition(traits, pair) ?? -1]) ?? 0) : undefined;
+  if (
+    width !== undefined &&
+    (width < 1 || width > (pair.most ?? 8 * Math.min(sizeOf(type), sizeOf(givenType(spec.get(pair.get), pair.at)))))
+  )
+    return false;
+  const [least, most] = need(domainOf(traits, pair, width));
+  const whole = arg.kind === 'number' ? integerOf(arg) : BigInt(value);
+  return whole >= least && whole <= most;
+}
+
+/** Adds the get for a put. Gives its step, and what it is to have given. */
+export function readBack(
+  test: RelationTest,
+  pair: Pair,
+  written: Step,
+  holder: Arg,
+): { step: Step; claims: Expression[] } {
+  const [put, get] = [test.spec.get(pair.put), test.spec.get(pair.get)];
+  const arg = need(written.args[pair.value]);
+  const length = lengthOf(arg);
+  const given: (Arg | undefined)[] = [];
+  given[test.traits.dataflow(get).subject] = holder;
+  for (const [own, at] of need(sharedOf(put, get, pair.value))) given[own] = written.args[at];
+  const isString = lengthPosition(put.contract, pair.value) < 0 && isBytes(arg);
+  // Bytes that are written with no length are read by asking for as many. Text may need room for its terminator.
+  const hasSlack = isString || (pair.count !== undefined && givenType(get, pair.at).spelling === 'char');
+  const room = (length ?? 0) + (hasSlack ? 8 : 0);
+  const role = get.contract.roles[pair.at];
+  if (role?.kind === 'array') given[pair.at] = { kind: 'array', items: Array.from({ length: room }, () => number(0)) };
+  if (role?.kind === 'output') given[pair.at] = { kind: 'space', size: Math.max(room, role.size ?? 1) };
+  if (role?.kind === 'output' && room === 0)
+    need(lengthPosition(get.contract, pair.at) < 0 || pair.count !== undefined);
+  const step = test.add(get, given);
+  const [actual, expected] = [
+    valueAt(refAt(step.id, pair.at)),
+    need(test.inputs(written).find(({ slot }) => slot.position === pair.value)).value,
+  ];
+  if (length === undefined) return { step, claims: [binary(actual, '==', expected)] };
+  const bytes =
+    length * sizeOf(arg.kind === 'array' ? givenType(get, pair.at) : { ...get.operation.result, kind: 'void' });
+  const original = valueAt(refAt(written.id, pair.value));
+  const counted = pair.count === undefined ? TRUE : binary(valueAt(refAt(step.id, pair.count)), '==', literal(length));
+  const isSame =
+    isString && pair.count === undefined
+      ? builtin('same_text', actual, original)
+      : builtin('same_bytes', actual, original, literal(bytes));
+  return { step, claims: [counted, isSame].filter((claim) => claim !== allOf()) };
+}

@@ -1,0 +1,236 @@
+// A flow says how bytes pass through an object or a function: which call takes them, which calls give output, and where
+// each says how much. Types allow several readings of a call, and search/laws/streams/ finds the true one.
+import { type CType, isByte, isData, isText, pointee } from '../../program/api.js';
+import type { Callable } from '../../program/api-spec.js';
+import { functionOf } from '../../program/callback.js';
+import { lengthPosition, takesPath } from '../../program/contract.js';
+import { isTruthType } from '../../program/failure.js';
+import { wroteAllOf } from '../../program/pipes.js';
+import { type Arg, RESULT, type Script } from '../../program/sequence.js';
+import { isStatus } from '../dataflow.js';
+import type { ApiTraits } from '../traits.js';
+
+/** Stands for the fields of a struct of pointers and lengths, where a parameter's position is expected. */
+export const FIELDS = -2;
+export const UNLIMITED = 2 ** 31 - 1;
+
+/** The least and the most of some statuses. */
+export type Statuses = readonly [number, number];
+
+/** Where a call tells a number of bytes: those that it used or, with `isLeft`, those that it did not. */
+export interface Tell {
+  readonly at: number;
+  readonly isLeft?: boolean;
+}
+
+/** One reading of a call. */
+export interface Port {
+  readonly op: string;
+  readonly input?: number;
+  /** Without it, the call takes all of its input. */
+  readonly taken?: Tell;
+  /** With no count and no text, it is a container, or a buffer that is filled whole. */
+  readonly output?: { readonly at: number; readonly count?: Tell; readonly isText?: boolean };
+  /** The statuses with which it worked. */
+  readonly good?: Statuses;
+  /** The call is repeated while it gives one of these statuses, or any output. */
+  readonly again?: Statuses | 'output';
+  /** What its numbers are, such as the flag that asks a compressor to finish. By default 0. */
+  readonly flag?: Arg;
+}
+
+export interface Flow {
+  /** The function that sets up its object. */
+  readonly start?: string;
+  readonly feed: Port;
+  /** Called after each other call, to fetch what is ready. */
+  readonly drain?: Port;
+  readonly finish?: Port;
+  /** What its callbacks answer. */
+  readonly script?: Script;
+  /** The smallest output buffer that will do. Without it, each call gets room for all. */
+  readonly leastRoom?: number;
+  /** Whether an empty piece is allowed, and does not mean the end. */
+  readonly takesEmpty?: boolean;
+}
+
+/** The operation that points a struct's fields at its input or its output. */
+export const bufferSetter = (traits: ApiTraits, type: string, kind: 'bytes' | 'output'): Callable | undefined =>
+  traits.memoized(`buffer setter ${type} ${kind}`, () =>
+    traits.spec.callables.find(
+      ({ operation, contract: { roles, unusable } }) =>
+        operation.kind === 'write' &&
+        operation.record.name === type &&
+        !unusable &&
+        roles[1]?.kind === kind &&
+        roles[2]?.kind === 'length',
+    ),
+  );
+
+/** Which of a call's parameters hold objects, by what they are for. Each is -1 or empty if there is none. */
+export interface Objects {
+  /** The state of the stream, and its type. */
+  readonly subject: number;
+  readonly type?: string;
+  /** The struct of pointers and lengths, which may be the subject too. */
+  readonly carrier: number;
+  readonly containers: readonly number[];
+}
+
+const positionsOf = ({ params }: Callable, test: (type: CType, index: number) => unknown): number[] =>
+  params.flatMap(({ type }, index) => (test(type, index) ? [index] : []));
+
+export function typeAt({ contract }: Callable, position: number): string | undefined {
+  const role = contract.roles[position];
+  return role?.kind === 'object' && role.effect === 'uses' && !role.indirect && !role.times ? role.type : undefined;
+}
+
+export const objectsOf = (traits: ApiTraits, callable: Callable): Objects =>
+  traits.memoized(`stream objects ${callable.name}`, () => {
+    const those = (test: (name: string, isConst: boolean) => unknown): number[] =>
+      positionsOf(callable, (type, index) => {
+        const name = typeAt(callable, index);
+        return name !== undefined && test(name, pointee(type)?.isConst ?? true);
+      });
+    const containers = those((name, isConst) => !isConst && traits.spec.find(wroteAllOf(name)));
+    const [carrier = -1] = those((name) => bufferSetter(traits, name, 'bytes') && bufferSetter(traits, name, 'output'));
+    // What only reads its object and takes bytes is a function of a whole buffer, and the object holds options.
+    const takesBytes = callable.contract.roles.some(({ kind }) => kind === 'bytes');
+    const states = those((_, isConst) => !isConst || !takesBytes);
+    const subject = states.find((index) => index !== carrier && !containers.includes(index)) ?? carrier;
+    return { subject, type: typeAt(callable, subject), carrier, containers };
+  });
+
+export const isWhole = (traits: ApiTraits, { feed }: Flow): boolean =>
+  objectsOf(traits, traits.spec.get(feed.op)).subject < 0;
+
+export const isByteFeed = (traits: ApiTraits, { op, input = -1 }: Port): boolean =>
+  traits.spec.get(op).contract.roles[input]?.kind === 'number';
+
+const isPlain = ({ contract, operation }: Callable): boolean =>
+  !takesPath(contract) &&
+  operation.form !== 'constructor' &&
+  contract.roles.every((role) => role.kind !== 'array' && (role.kind !== 'object' || role.effect === 'uses'));
+
+const numbersOf = (callable: Callable): number[] =>
+  positionsOf(callable, (_, index) => callable.contract.roles[index]?.kind === 'number');
+
+/** Where the call may take a stream's input. */
+export function inputsOf(traits: ApiTraits, callable: Callable): number[] {
+  const { subject, carrier } = objectsOf(traits, callable);
+  const { roles } = callable.contract;
+  const given = positionsOf(callable, (_, index) => roles[index]?.kind === 'bytes');
+  const isFree = (index: number): boolean => {
+    const role = roles[index];
+    if (role?.kind !== 'bytes') return false;
+    return (role.style === 'data' || role.style === 'text') && !role.least && !role.isClosed;
+  };
+  const numbers = numbersOf(callable);
+  if (!isPlain(callable)) return [];
+  if (subject < 0) return given.filter(isFree).slice(-2).toReversed();
+  if (given.length > 0) return given.length === 1 && numbers.length <= 2 ? given.filter(isFree) : [];
+  if (numbers.length > 1 || pointee(callable.params[subject]?.type ?? callable.operation.result)?.isConst) return [];
+  if (carrier >= 0) return [FIELDS];
+  return numbers.filter((index) => {
+    const [role, type] = [roles[index], callable.params[index]?.type];
+    return role?.kind === 'number' && type && !isTruthType(type) && (isByte(type) || role.style === 'character');
+  });
+}
+
+const countsBytes = (callable: Callable): boolean =>
+  callable.operation.result.kind === 'int' && !isStatus(callable) && !isTruthType(callable.operation.result);
+
+/** The places where a call may count the bytes of the buffer at `buffer`, the likeliest first. */
+function tellsOf(callable: Callable, buffer: number): Tell[] {
+  if (buffer === FIELDS) return [{ at: FIELDS, isLeft: true }];
+  const own = lengthPosition(callable.contract, buffer);
+  const cells = positionsOf(
+    callable,
+    (type, index) => pointee(type)?.kind === 'int' && callable.contract.roles[index]?.kind === 'cell',
+  );
+  return [
+    ...(callable.params[own]?.type.kind === 'pointer' ? [{ at: own }, { at: own, isLeft: true }] : []),
+    ...[...cells.filter((at) => at > buffer), ...cells.filter((at) => at < buffer)].map((at) => ({ at })),
+    ...(countsBytes(callable) ? [{ at: RESULT }] : []),
+  ];
+}
+
+/** The ways in which a call may give bytes, the likeliest first. */
+export function outputsOf(traits: ApiTraits, callable: Callable): NonNullable<Port['output']>[] {
+  const { carrier, containers } = objectsOf(traits, callable);
+  const { contract, operation } = callable;
+  const rooms = positionsOf(callable, (type, index) => contract.roles[index]?.kind === 'output' && isData(type));
+  const lent = [
+    ...(isData(operation.result) && rooms.length === 0 ? [RESULT] : []),
+    ...positionsOf(callable, (type, index) => contract.roles[index]?.kind === 'cell' && isData(pointee(type) ?? type)),
+  ];
+  const holdsText = (at: number): boolean => {
+    const type = callable.params[at]?.type ?? operation.result;
+    return isText(type) || isText(pointee(type) ?? type);
+  };
+  const made = contract.yields.filter(({ type }) => traits.spec.find(wroteAllOf(type)));
+  return [
+    ...[...(carrier >= 0 ? [FIELDS] : []), ...rooms, ...lent].flatMap((at) => [
+      ...tellsOf(callable, at).map((count) => ({ at, count })),
+      ...(at !== FIELDS && holdsText(at) ? [{ at, isText: true }] : []),
+    ]),
+    ...[...containers, ...made.map(({ position }) => position), ...rooms].map((at) => ({ at })),
+  ];
+}
+
+/** Whether it fills a buffer of a fixed size, as the end of a hash does. */
+export const isFixed = (traits: ApiTraits, port: Port | undefined): boolean =>
+  port?.output !== undefined &&
+  !port.output.count &&
+  !port.output.isText &&
+  traits.spec.get(port.op).contract.roles[port.output.at]?.kind === 'output';
+
+/** The readings of a call that feeds a stream, the likeliest first. */
+export function feedsOf(traits: ApiTraits, callable: Callable, input: number): Port[] {
+  const op = callable.name;
+  const takes = callable.contract.roles[input]?.kind === 'number' ? [] : tellsOf(callable, input);
+  const outputs = outputsOf(traits, callable).filter((output) => !isFixed(traits, { op, output }));
+  return [...outputs, ...(outputs.length > 0 && outputs[0]?.at !== RESULT ? [] : [undefined])].flatMap((output) =>
+    [
+      ...takes.filter(({ at }) => at === FIELDS || at !== output?.count?.at),
+      ...(input === FIELDS ? [] : [undefined]),
+    ].map((taken) => ({ op, input, taken, output })),
+  );
+}
+
+/** The likeliest reading of a function of a whole buffer. */
+export function wholeOf(traits: ApiTraits, callable: Callable, input: number): Flow {
+  const [output] = outputsOf(traits, callable);
+  return { feed: { op: callable.name, input, output } };
+}
+
+/** Whether it is given a callback that takes bytes with their size, through which a stream may deliver. */
+export const takesSink = ({ params }: Callable): boolean =>
+  params.some(({ type }) =>
+    functionOf(type)?.params.some((each, index, all) => isData(each) && all[index + 1]?.kind === 'int'),
+  );
+
+/** The readings of the calls that take no input, and may end a stream or fetch its output. */
+export function endsOf(traits: ApiTraits, feed: Port): Port[] {
+  const feeder = traits.spec.get(feed.op);
+  const { type } = objectsOf(traits, feeder);
+  const isEnd = (each: Callable): boolean =>
+    isPlain(each) &&
+    objectsOf(traits, each).type === type &&
+    each.contract.roles.every(({ kind }) => kind !== 'bytes') &&
+    numbersOf(each).length === 0 &&
+    !traits.isUnspecified(each);
+  const others = traits.calls
+    .filter((each) => each !== feeder && isEnd(each))
+    .flatMap((each) => [...outputsOf(traits, each), undefined].map((output) => ({ op: each.name, output })));
+  const flags = numbersOf(feeder)
+    .filter((index) => index !== feed.input)
+    .flatMap((index): Arg[] => {
+      const role = feeder.contract.roles[index];
+      const constants = role?.kind === 'number' ? role.constants.filter(({ value }) => value !== 0) : [];
+      return constants.length > 0
+        ? constants.map(({ name }) => ({ kind: 'constant', names: [name] }))
+        : [{ kind: 'number', value: 1 }];
+    });
+  return [...others, ...flags.map((flag) => ({ op: feed.op, input: feed.input, output: feed.output, flag }))];
+}

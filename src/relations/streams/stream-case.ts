@@ -1,0 +1,120 @@
+// Reads from a base sequence what a law of streams is to be tested with: the input, its cuts and damage, and the options.
+import type { Callable } from '../../program/api-spec.js';
+import { isPipeOperation, PIPE } from '../../program/pipes.js';
+import { type Arg, isBytes, lengthOf, number, refIn, type Step, without } from '../../program/sequence.js';
+import { canReplayHistory, Replica, usesObject } from '../paired-runs.js';
+import { need, type RelationTest } from '../relation-test.js';
+import { bufferSetter, type Flow, objectsOf, takesSink, typeAt } from './flow.js';
+import { type Cut, type FlowInput, FlowRun } from './flow-run.js';
+import { MATCHINGS, type Matching, Options, withScript } from './options.js';
+
+/** The encoder whose output a decoder understands. */
+export interface FlowSource {
+  readonly flow: Flow;
+  readonly matching: Matching;
+}
+
+const SMALL_CUTS = [1, 2, 3, 5, 8, 17, 64] as const;
+/** One case in so many gives a decoder the data as it is, and not encoded. */
+const RAW = 8;
+
+/** Whether it takes plain settings for an object, and nothing that would count as input. */
+export const isSetter = ({ contract: { roles } }: Callable): boolean =>
+  roles.some(({ kind }) => kind === 'number' || kind === 'callback') &&
+  roles.every(({ kind }) => kind !== 'bytes' && kind !== 'output' && kind !== 'cell');
+
+export class StreamCase {
+  readonly input: FlowInput;
+  readonly cut: Cut;
+  readonly options: Options;
+  /** The call that set up the anchor's stream, if it has one. */
+  readonly birth: Step | undefined;
+  private readonly subject: Arg | undefined;
+  private readonly steps: readonly Step[];
+  private hasKeptOptions = false;
+
+  /** `own` is the flow that the anchor belongs to, or works on. */
+  constructor(
+    private readonly test: RelationTest,
+    private readonly own: Flow,
+    matching = MATCHINGS[0],
+  ) {
+    const { anchor, spec, traits, salt } = test;
+    const callable = spec.get(anchor.op);
+    const { subject, carrier, containers, type } = objectsOf(traits, callable);
+    const input = anchor.op === own.feed.op ? own.feed.input : undefined;
+    const isStream = type !== undefined && type === objectsOf(traits, spec.get(own.feed.op)).type;
+    this.subject = isStream ? anchor.args[subject] : undefined;
+    need(canReplayHistory(test) && (!this.subject || refIn(this.subject)));
+    const carried = typeAt(callable, carrier) ?? '';
+    const [reader, writer] = (['bytes', 'output'] as const).map((side) => bufferSetter(traits, carried, side)?.name);
+    this.steps = without(test.before, ({ op }) => isPipeOperation(op) || op === reader || op === writer);
+
+    // A base that was made for streams has a pipe. Any other gives the bytes of its own call.
+    const plan = test.before.find(({ op }) => op === PIPE.open)?.args;
+    const bytes = plan?.[0] ?? anchor.args[input ?? -1] ?? test.before.findLast(({ op }) => op === reader)?.args[1];
+    const scale = need(bytes && (isBytes(bytes) || plan) && lengthOf(bytes));
+    need(scale > 0 || own.takesEmpty);
+    const picked = (index: number): number =>
+      Math.max(0, spec.valueOf(plan?.[index + 2]) ?? (SMALL_CUTS[(salt >> (3 * index)) % 8] ?? 0) + (scale >> 5));
+    this.input = { bytes: need(bytes), size: number(scale), scale };
+    this.cut = { first: picked(0), second: picked(1), room: picked(2) };
+
+    this.birth = this.steps.findLast((step) => spec.get(step.op).operation.kind === 'call' && this.makesStream(step));
+    this.options = new Options(test, matching);
+    if (this.birth) this.options.add(this.birth);
+    if (!this.subject) this.options.add(anchor, input, ...containers);
+  }
+
+  private makesStream(step: Step): boolean {
+    const { subject } = this;
+    const { yields } = this.test.spec.get(step.op).contract;
+    if (!subject) return false;
+    return (
+      refIn(subject)?.step === step.id ||
+      yields.some(({ position }) => usesObject({ ...step, args: step.args.slice(position, position + 1) }, subject))
+    );
+  }
+
+  /** A run of `flow`, which is yet to get its object. */
+  run(flow: Flow, input = this.input, cut?: Cut): FlowRun {
+    if (!this.hasKeptOptions)
+      this.test.keep(...without(this.steps, (step) => this.makesStream(step) || this.isOnStream(step)));
+    this.hasKeptOptions = true;
+    return new FlowRun(this.test, flow, this.options, input, cut);
+  }
+
+  private isOnStream(step: Step): boolean {
+    return this.subject !== undefined && usesObject(step, this.subject);
+  }
+
+  /** Makes the anchor's stream anew, with its callbacks, and with its other settings unless it `isBare`. */
+  replay(isBare = false): Arg {
+    const { test, own } = this;
+    const replica = new Replica(test);
+    const ports = [own.feed, own.drain, own.finish].map((port) => port?.op);
+    const isLeftOut = (step: Step): boolean => {
+      const callable = test.spec.get(step.op);
+      const isSetting = isSetter(callable) && !ports.includes(step.op) && (!isBare || takesSink(callable));
+      return this.isOnStream(step) && !this.makesStream(step) && (!isSetting || step.repeat !== undefined);
+    };
+    const kept = new Set(test.steps.map(({ id }) => id));
+    for (const step of without(this.steps, isLeftOut)) {
+      const { roles } = test.spec.get(step.op).contract;
+      const args = step.args.map((arg, index) => withScript(roles[index], arg, own.script));
+      if (kept.has(step.id)) replica.share(step);
+      else if (step === this.birth) test.assumeSuccess(replica.replay({ ...step, args }));
+      else replica.replay({ ...step, args });
+    }
+    return replica.arg(need(this.subject));
+  }
+
+  /** The input for a decoder: mostly what its encoder makes of the data, with the damage that the base asks for. */
+  inputFrom(source: FlowSource | undefined): FlowInput {
+    if (!source || this.test.salt % RAW === 0) return this.input;
+    const run = this.run(source.flow);
+    run.through();
+    for (const { op, args } of this.test.before) if (op === PIPE.edit) run.help(op, ...args.slice(1));
+    return run.asInput();
+  }
+}

@@ -1,0 +1,164 @@
+// Runs a supposed law of streams on some bases, and counts how each of its checks fared.
+import { type Expression, refsIn } from '../../../program/expression.js';
+import { describeObserved, isComplete, type Trace } from '../../../program/observation.js';
+import { PIPE } from '../../../program/pipes.js';
+import {
+  type Arg,
+  type Check,
+  keyOf,
+  lengthOf,
+  number,
+  RESULT,
+  type Ref,
+  refAt,
+  type Step,
+  withArg,
+} from '../../../program/sequence.js';
+import { tried } from '../../../relations/relation.js';
+import { type BaseSequence, need, type RelationTest } from '../../../relations/relation-test.js';
+import { derive } from '../../../relations/rules.js';
+import type { FlowRun } from '../../../relations/streams/flow-run.js';
+import { irregularity } from '../../oracles/irregular.js';
+import { checkVerdicts } from '../../oracles/outcome-checker.js';
+import { streamBase } from '../../oracles/stream-bases.js';
+import type { Learning } from '../learning.js';
+
+/** One case that ran, and what its last run did. */
+export interface Sighting {
+  readonly base: BaseSequence;
+  /** By label: what was compared, in the checks that held. */
+  readonly held: ReadonlyMap<string, string>;
+  readonly broken: ReadonlySet<string>;
+  readonly size: number;
+  readonly taken: number;
+  readonly hasStopped: boolean;
+  readonly ending?: number;
+  /** Tells runs apart by their events, and by what their last call gave. */
+  readonly mark: string;
+}
+
+/** Adds the steps and checks of one case. */
+export type Supposal = (test: RelationTest) => readonly FlowRun[];
+
+const planOf = ({ steps }: BaseSequence): Step | undefined => steps.find(({ op }) => op === PIPE.open);
+export const dataSizeOf = (base: BaseSequence): number => lengthOf(planOf(base)?.args[0]) ?? 0;
+
+/** The base with other data, cuts or room, and with no damage. */
+export function replanned(
+  base: BaseSequence,
+  change: { data?: Arg; first?: number; second?: number; room?: number },
+): BaseSequence {
+  const { data, first, second, room } = change;
+  const args = [
+    data,
+    ...[data && lengthOf(data), first, second, room].map((value) => (value === undefined ? value : number(value))),
+  ];
+  const changed = (step: Step): Step => args.reduce((own, arg, index) => (arg ? withArg(own, index, arg) : own), step);
+  const steps = base.steps
+    .filter(({ op }) => op !== PIPE.edit)
+    .map((step) => (step.op === PIPE.open ? changed(step) : step));
+  // With an odd salt, a decoder gets what its encoder wrote.
+  return { ...base, steps, salt: base.salt | 1 };
+}
+
+export function basesFor({ oracles, generator }: Learning, op: string, count: number): BaseSequence[] {
+  return Array.from({ length: count }, () => streamBase(op, oracles, generator) ?? [])
+    .filter((steps) => steps.length > 0 && !irregularity(oracles.strict, steps.slice(0, -1)))
+    .map((steps) => ({ steps, anchor: steps.at(-1)?.id ?? 0, salt: generator.random.below(2 ** 16) }));
+}
+
+function figure(trace: Trace, expression: Expression | undefined): number | undefined {
+  const seen = expression?.kind === 'value' ? trace.values.get(keyOf(expression.ref)) : undefined;
+  return seen?.kind === 'int' ? Number(seen.value) : undefined;
+}
+
+export interface SupposalRun {
+  readonly trace: Trace;
+  readonly held: readonly Check[];
+  readonly broken: readonly Check[];
+}
+
+/** Runs each case. One that does not apply, or does not run to its end, gives undefined. */
+export async function runSupposals(
+  learning: Learning,
+  cases: readonly { readonly base: BaseSequence | undefined; supposal(test: RelationTest): void }[],
+): Promise<(SupposalRun | undefined)[]> {
+  const sequences = cases.map(({ base, supposal }) => {
+    const members = base?.steps.filter(({ id }) => id === base.anchor).map(({ op }) => op) ?? [];
+    const rule = {
+      key: '',
+      relation: '',
+      kind: { name: '' },
+      statement: '',
+      support: tried(),
+      members,
+      derive: supposal,
+    };
+    return base && derive(learning.oracles.traits, rule, base)?.sequence;
+  });
+  const traces = await learning.trace(sequences.filter((each) => each !== undefined));
+  return sequences.map((sequence) => {
+    const trace = sequence && traces.shift();
+    return sequence && trace && isComplete(trace) && trace.thrown.length === 0
+      ? { trace, ...checkVerdicts(sequence, trace) }
+      : undefined;
+  });
+}
+
+export async function sight(
+  learning: Learning,
+  bases: readonly BaseSequence[],
+  supposal: Supposal,
+): Promise<Sighting[]> {
+  const asked = new Map<BaseSequence, { run: FlowRun; figures: Expression[] }>();
+  const outcomes = await runSupposals(
+    learning,
+    bases.map((base) => ({
+      base,
+      supposal(test) {
+        const run = need(supposal(test).at(-1));
+        asked.set(base, { run, figures: [PIPE.outputSize, PIPE.inputTaken, PIPE.events].map((op) => run.ask(op)) });
+      },
+    })),
+  );
+  return bases.flatMap((base, index): Sighting[] => {
+    const [outcome, own] = [outcomes[index], asked.get(base)];
+    if (!outcome || !own) return [];
+    const [{ trace, held, broken }, { run, figures }] = [outcome, own];
+    const [size = -1, taken = 0, events] = figures.map((each) => figure(trace, each));
+    if (size < 0) return [];
+    const shown = (refs: readonly Ref[]): string =>
+      refs.map((ref) => describeObserved(trace.values.get(keyOf(ref)))).join();
+    const { id = -1, args = [] } = run.last ?? {};
+    return [
+      {
+        base,
+        size,
+        taken,
+        mark: `${events} ${shown([RESULT, ...args.keys()].map((position) => refAt(id, position)))}`,
+        held: new Map(held.map(({ label, holds }) => [label, shown(refsIn(holds))])),
+        broken: new Set(broken.map(({ label }) => label)),
+        hasStopped: figure(trace, run.hasStopped) === 1,
+        ending: figure(trace, run.ending),
+      },
+    ];
+  });
+}
+
+export interface LabelTally {
+  readonly held: number;
+  readonly broken: number;
+  /** The share that held, or 0 if none applied. */
+  readonly share: number;
+}
+
+/** A case counts as broken if a check with any of the labels is. */
+export function tallyOf(sightings: readonly Sighting[], ...labels: readonly string[]): LabelTally {
+  const whole = sightings.filter(({ broken }) => !labels.some((label) => broken.has(label)));
+  const held = whole.filter((each) => labels.some((label) => each.held.has(label))).length;
+  const broken = sightings.length - whole.length;
+  return { held, broken, share: held / Math.max(1, held + broken) };
+}
+
+export const varietyOf = <T>(items: readonly T[], seen: (item: T) => string | undefined): number =>
+  new Set(items.flatMap((item) => seen(item) ?? [])).size;
