@@ -25,6 +25,7 @@
 /* The functions have external linkage so that a program which does not use one gets no warning. */
 extern long test_callback_calls;
 extern char test_callback_log[1024];
+const char *test_take_log(void);
 void test_log_call(void);
 void test_log_number(long number);
 void test_log_text(const void *text, size_t most);
@@ -76,6 +77,14 @@ static void (*test_listener)(const void *bytes, long number);
 /* Callbacks count their calls, and log their arguments as "(1 text)(2 more)" for as long as there is room. */
 long test_callback_calls;
 char test_callback_log[1024];
+
+/* Gives the log so far, and starts a new one. */
+const char *test_take_log(void) {
+    static char taken[sizeof test_callback_log];
+    strcpy(taken, test_callback_log);
+    test_callback_log[0] = '\0';
+    return taken;
+}
 
 void test_log_call(void) {
     test_callback_calls++;

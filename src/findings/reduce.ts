@@ -2,7 +2,7 @@
 import { bindClaim } from '../program/bind.js';
 import { refsIn } from '../program/expression.js';
 import { faultLabel } from '../program/fault.js';
-import { FAIL_ALLOCATION } from '../program/helpers.js';
+import { FAIL_ALLOCATION, TAKE_LOG } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { holdsForAny } from '../program/lists.js';
 import { hasBit, isComplete, settle, type Trace } from '../program/observation.js';
@@ -149,10 +149,11 @@ export async function findCounterexample(
   const sources = withSources(steps, [...needed, check.step]);
   const isNeeded = ({ id }: Step): boolean => !derived.observerCalls.has(id) || sources.has(id);
   const lean = without(upToCheck, (step) => !isNeeded(step));
-  // Steps can also meet in a file, or in the allocator.
+  // Steps can also meet in a file, in the allocator, or in the log of callbacks.
   const meetOutside = lean.some(
     ({ op }) =>
       op === FAIL_ALLOCATION ||
+      op === TAKE_LOG ||
       context.oracles.intended.get(op).contract.roles.some((role) => role.kind === 'bytes' && role.style === 'path'),
   );
   for (const kept of [meetOutside ? lean : connected(lean, needed), upToCheck]) {

@@ -16,6 +16,8 @@ export const OPEN_FILE = 'test_open_file';
 export const SUPPLY = 'test_supply';
 /** Makes an item that the library may free. It is also the name of the type of such items. */
 export const HEAP_COPY = 'test_heap_copy';
+/** Gives what callbacks were passed since it was last called. */
+export const TAKE_LOG = 'test_take_log';
 export const FAIL_ALLOCATION = 'test_fail_allocation';
 
 export const givesAllocator = ({ args }: Step): boolean =>
@@ -66,6 +68,7 @@ export function helpersOf(api: Api): Helper[] {
     ...(takesItems ? [helper(HEAP_COPY, pointerTo(VOID), { text: path })] : []),
     ...(takesDescriptor ? [helper(OPEN_FILE, INT, { path })] : []),
     ...(scripts.has('feed') ? [helper(SUPPLY, VOID, bytes)] : []),
+    ...(scripts.has('zero') || scripts.has('one') ? [helper(TAKE_LOG, path, {})] : []),
     ...(scripts.has('allocate') ? [helper(FAIL_ALLOCATION, VOID, { nth: INT })] : []),
     ...pipeHelpers(api),
     ...(api.cpp?.helpers ?? []).map(

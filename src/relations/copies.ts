@@ -2,8 +2,9 @@
 import { saying } from '../contracts/docs/phrases.js';
 import type { Callable } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
+import { binary, valueAt } from '../program/expression.js';
 import { named } from '../program/lexicon.js';
-import { type Arg, type Step, without } from '../program/sequence.js';
+import { type Arg, refIn, type Step, without } from '../program/sequence.js';
 import { usesObject } from './paired-runs.js';
 import { caveat, doubted, ifSuccessKnown, law, type ObjectLaws, stated, type Support, unless } from './relation.js';
 import { need, type RelationTest } from './relation-test.js';
@@ -47,7 +48,15 @@ export function copySupport(copier: Callable): Support {
 export function copyOf(test: RelationTest, step: Step): Arg {
   need(test.inputs(step).every(({ arg }) => test.spec.valueOf(arg) === 1));
   test.assumeSuccess(step);
-  return test.madeObject(step).arg;
+  const { arg, value, slot } = test.madeObject(step);
+  // Two handles may be one, as where a function that sets an object up gives it back.
+  const isHandle = (each: Arg): boolean =>
+    test.spec.get(test.steps.find(({ id }) => id === refIn(each)?.step)?.op ?? step.op).operation.result.kind ===
+    'pointer';
+  const source = step.args[test.traits.dataflow(test.spec.get(step.op)).subject];
+  if (slot.position >= 0 && !slot.type.cpp && source?.kind === 'ref' && isHandle(arg) && isHandle(source))
+    test.assume(binary(value, '!=', valueAt(source.ref)));
+  return arg;
 }
 
 /** The steps after the anchor that can be done to either the original or the copy. */

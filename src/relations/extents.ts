@@ -2,6 +2,7 @@
 import type { Callable } from '../program/api-spec.js';
 import { number } from '../program/sequence.js';
 import type { Key } from './compare.js';
+import { areAlike } from './dataflow.js';
 import { takesPlainValues } from './effects.js';
 import { compareRuns, succeeding } from './paired-runs.js';
 import { piecesOf } from './streams/pieces.js';
@@ -30,7 +31,13 @@ export function extentOf(traits: ApiTraits, callable: Callable, variant: string)
     !['truth', 'character'].includes(role.style) &&
     first?.type.kind === 'int' &&
     !first.type.group;
-  const hasSecond = form === 'amount' || (form === 'bytes' ? second?.kind === 'bytes' : second?.type.kind === 'int');
+  const hasSecond =
+    form === 'amount' ||
+    (form === 'bytes'
+      ? second?.kind === 'bytes'
+      : form === 'run'
+        ? second?.type.kind === 'int'
+        : areAlike(first, second));
   return form && isFree && hasSecond && takesPlainValues(traits, callable) ? { form, at } : undefined;
 }
 

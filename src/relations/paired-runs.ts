@@ -5,6 +5,7 @@ import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { takesPath } from '../program/contract.js';
 import { builtin, literal, valueAt } from '../program/expression.js';
 import { constructorName } from '../program/operation.js';
+import { TAKE_LOG } from '../program/helpers.js';
 import { named } from '../program/lexicon.js';
 import {
   type Arg,
@@ -20,9 +21,11 @@ import {
 } from '../program/sequence.js';
 import { allowedOn, askBoth, breadthOf, checkSameAnswers, checkSameObserverCalls, hasRoom } from './compare.js';
 import { need, type RelationTest } from './relation-test.js';
-import { allObservers, drainsOf, isIncidental } from './sight.js';
+import { allObservers, drainsOf, isIncidental, onlyAsks } from './sight.js';
 
 const MOST_FURTHER_STEPS = { brief: 6, full: 16 };
+/** Among the exceptions of a law, it stands for every call after the anchor that is no query. */
+export const LATER_CHANGES = 'later changes';
 const LARGEST_TAME = 10_000;
 /** The most steps before the anchor that are run a second time to make an equal object. */
 export const LONGEST_HISTORY = 40;
@@ -115,7 +118,8 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
   const { traits, spec, anchor } = test;
   const { arg: subject, type } = pair.object ?? { arg: test.subject, type: traits.typeOf(spec.get(anchor.op)) };
   const observers = test.except ? allObservers(traits, type) : traits.observerCalls(type);
-  const isExcepted = ({ op }: Pick<Step, 'op'>): boolean => test.except?.includes(op) === true;
+  const isExcepted = ({ op }: Pick<Step, 'op'>): boolean =>
+    test.except?.some((name) => name === op || (name === LATER_CHANGES && !onlyAsks(traits, spec.get(op)))) === true;
   const counts = (callable: Callable): boolean =>
     callable.operation.kind === 'call'
       ? !(test.except ? isIncidental(traits, callable) : traits.isUnspecified(callable)) &&
@@ -135,13 +139,21 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
   if (test.isControl) pair.expected(actual);
   else pair.actual(actual);
 
+  // How often a library compares or hashes is its own affair, and the log does not tell the callbacks apart.
+  const scripts = [...test.before, anchor, ...further].flatMap(({ args }) =>
+    args.flatMap((arg) => (arg.kind === 'callback' ? arg.script : [])),
+  );
+  const isHeard = scripts.length > 0 && scripts.every((script) => script === 'zero' || script === 'one');
+  const logger = isHeard && test.except?.includes(TAKE_LOG) === false ? spec.find(TAKE_LOG) : undefined;
   let isAlive = true;
   const buffers: (readonly [Step, Step])[] = [];
   for (const step of further) {
     if (!hasRoom(test)) break;
     const callable = spec.get(step.op);
-    const wanted = expected.replay(step);
-    const got = actual.replay(step);
+    const log = (): Step | undefined =>
+      logger && counts(callable) ? test.again({ op: logger.name, args: [] }) : undefined;
+    const [, wanted, wantedLog, got, gotLog] = [log(), expected.replay(step), log(), actual.replay(step), log()];
+    if (wantedLog && gotLog) test.check(TAKE_LOG, builtin('same_text', test.result(gotLog), test.result(wantedLog)));
     if (counts(callable)) checkSameAnswers(test, got, wanted, pair);
     if (callable.operation.kind === 'write') buffers.push([got, wanted]);
     isAlive &&= !(usesObject(step, subject) && !traits.calls.includes(callable) && callable.operation.kind === 'call');

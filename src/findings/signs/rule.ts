@@ -4,6 +4,7 @@ import { cite } from '../../contracts/docs/quotes.js';
 import { type CType, pointee } from '../../program/api.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { Guarantee } from '../../program/contract.js';
+import { TAKE_LOG } from '../../program/helpers.js';
 import { withCleanup } from '../../program/lifetimes.js';
 import { holdsForAny } from '../../program/lists.js';
 import { isFit } from '../../program/observation.js';
@@ -61,6 +62,8 @@ const tallySigns = (tally: OracleTally): Signs => [
 export function stubSign(steps: readonly Step[]): Sign | undefined {
   // A pipe listens to its callbacks, and they answer alike in the runs that are compared.
   if (usesPipes(steps)) return undefined;
+  // Here it is what the callback is given that differs.
+  if (steps.some(({ op }) => op === TAKE_LOG)) return undefined;
   const stub = steps.find(({ args }) =>
     args.some((arg) => arg.kind === 'callback' && ['zero', 'one'].includes(arg.script)),
   );

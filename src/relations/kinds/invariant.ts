@@ -73,7 +73,9 @@ function supportOf(traits: ApiTraits, changer: Callable, observers: readonly Cal
     return named('limit', setting) ? excepted(`${setting} is named as a limit`) : tried();
   if (operator === '<=')
     return second && traits.does(second, 'limit') ? excepted(`${second.name} is named as a limit`) : tried();
-  const isBalance = operator === '==' && (isState ? left.length + right.length > 2 : observers.length > 1);
+  // What leaves an object is counted somewhere. Two other figures may move in step only until something wraps around.
+  const countsLosses = observers.length > 1 && observers.some((each) => each === traits.size(traits.typeOf(changer)));
+  const isBalance = operator === '==' && (isState ? left.length + right.length > 2 : countsLosses);
   return isBalance ? excepted('the figures add up exactly, over many different values') : tried();
 }
 

@@ -29,7 +29,7 @@ export const oneByOne: Relation = {
       support: unless(tried(SAME_WORK), caveat([whole, single], 'coarse', 'overwriting', 'eachCall')),
       derive(test) {
         const [start, count] = spanOf(test, extent);
-        need(count >= 1 && count <= MOST_CALLS);
+        need(count >= 2 && count <= MOST_CALLS);
         const rest: Key[] = test.inputs(test.anchor).toSpliced(dropped, 1);
         const calls = Array.from({ length: count }, (_, unit) =>
           extent.form === 'amount' ? rest : rest.toSpliced(extent.at, 1, ...keysOf(start + unit)),

@@ -1,7 +1,7 @@
 // Fits formulas to the figures that were read around calls, as Daikon does.
 import { saying } from '../../../contracts/docs/phrases.js';
 import type { Callable } from '../../../program/api-spec.js';
-import { firstOfEach } from '../../../program/lists.js';
+import { firstOfEach, sumOf } from '../../../program/lists.js';
 import { type FigureTerm, figuresOf } from '../../../relations/figures.js';
 import { type Formula, observersIn, termsOf } from '../../../relations/kinds/invariant.js';
 import type { LawCandidate } from '../../../relations/relation.js';
@@ -141,7 +141,16 @@ function stepFormulas(traits: ApiTraits, figures: readonly FigureTerm[], { calla
   const rises = figures
     .filter((each) => 'figure' in each && saying([traits.spec.get(each.figure[0])], 'everGreater', 'own'))
     .map((figure): Formula => ({ left: [before(figure)], operator: '<', right: [figure] }));
-  return holding([...steps, ...balances, ...rises]);
+  // Of the figures that follow one value, the plainest is meant to. The others are equal to it in simple states.
+  const size = traits.size(traits.typeOf(callable));
+  const wordiness = (formula: Formula): number =>
+    sumOf(observersIn(formula), (name) => (name === size?.name ? 0 : traits.words(traits.spec.get(name)).length));
+  const plainest = firstOfEach(
+    holding(steps).sort((a, b) => wordiness(a) - wordiness(b)),
+    (formula) =>
+      JSON.stringify([formula.left, formula.right].map((terms) => terms.filter((term) => !('figure' in term)))),
+  );
+  return [...plainest, ...holding([...balances, ...rises])];
 }
 
 const afterTerms = (traits: ApiTraits, callable: Callable): FigureTerm[] =>

@@ -1,8 +1,10 @@
 // Tries a law that compares two runs, and finds the functions that tell them apart by design.
 import { refsIn } from '../../../program/expression.js';
+import { TAKE_LOG } from '../../../program/helpers.js';
 import { groupBy, sum } from '../../../program/lists.js';
 import { describeObserved, isComplete, type Trace } from '../../../program/observation.js';
 import { keyOf } from '../../../program/sequence.js';
+import { LATER_CHANGES } from '../../../relations/paired-runs.js';
 import { standsFor } from '../../../relations/kinds/stands-for.js';
 import type { Rule } from '../../../relations/relation.js';
 import type { BaseSequence } from '../../../relations/relation-test.js';
@@ -121,6 +123,15 @@ async function hasContrast(learning: Learning, rule: Rule, bases: readonly BaseS
   return outcomes.filter(({ differed }) => differed.length > 0).length > CONTRAST.broken * outcomes.length;
 }
 
+/** The exceptions of a rule that stands whatever the trials show: only what it would not compare without them. */
+function extrasThatDiffer(traits: ApiTraits, type: string | undefined, cases: readonly ScreenedCase[]): string[] {
+  const usual = [...traits.observerCalls(type), ...traits.takers(type)];
+  const extra = [...allObservers(traits, type), ...drainsOf(traits, type)].filter((each) => !usual.includes(each));
+  return [TAKE_LOG, ...extra.map(({ name }) => name)].filter((name) =>
+    cases.some(({ differed }) => differed.includes(name)),
+  );
+}
+
 /** The exceptions of a rule if it holds but for them, and otherwise undefined. `isFinal` is false while cases are few. */
 function verdictOn(
   traits: ApiTraits,
@@ -131,32 +142,21 @@ function verdictOn(
 ): string[] | undefined {
   const first = traits.spec.get(rule.members[0] ?? '');
   const type = traits.typeOf(first);
-  const observers = allObservers(traits, type).map(({ name }) => name);
-  const usual = traits.observerCalls(type).map(({ name }) => name);
-  const isObserver = (name: string): boolean =>
-    observers.includes(name) ||
-    (traits.isQuery(traits.spec.find(name) ?? first) && traits.spec.find(name) !== undefined);
-  if (rule.support.basis !== 'tried') {
-    // It stands whatever the experiment shows. Only what it would not compare without one can be an exception.
-    const extra = [
-      ...observers,
-      ...drainsOf(traits, type)
-        .filter((each) => !traits.takers(type).includes(each))
-        .map(({ name }) => name),
-    ];
-    const isExtra = (name: string): boolean => extra.includes(name) && !usual.includes(name);
-    return [...new Set(all.flatMap(({ differed }) => differed.filter(isExtra)))];
-  }
-  const hasHint = rule.support.hint !== undefined;
+  if (rule.support.basis !== 'tried') return extrasThatDiffer(traits, type, all);
+  const isObserver = (name: string): boolean => {
+    const callable = traits.spec.find(name);
+    return callable !== undefined && (name === TAKE_LOG || onlyAsks(traits, callable));
+  };
   const isCore = (name: string): boolean => {
     const callable = traits.spec.find(name);
     return (
       !callable ||
       callable === traits.size(type) ||
-      (isDump(traits, callable) && !traits.dataflow(callable).outputs[0]?.object) ||
-      rule.members.includes(name)
+      rule.members.includes(name) ||
+      (isDump(traits, callable) && !traits.dataflow(callable).outputs[0]?.object)
     );
   };
+  const hasHint = rule.support.hint !== undefined;
   const { except, cases } = explained(
     all,
     isObserver,
@@ -164,18 +164,19 @@ function verdictOn(
   );
   const broken = cases.filter(({ differed }) => differed.length > 0).length;
   const isConst = rule.relation === QUERY && traits.isConst(first);
-  const allowed = isConst ? MOST_BROKEN.declared : hasHint ? MOST_BROKEN.hinted : 0;
+  const allowed = cases.length * (isConst ? MOST_BROKEN.declared : hasHint ? MOST_BROKEN.hinted : 0);
   const compared = new Set(all.flatMap((each) => [...each.compared].filter(isObserver)));
-  const isEmpty = 2 * except.filter(isObserver).length > compared.size;
-  if (!isFinal)
-    return broken <= allowed * cases.length + (allowed > 0 ? 2 : 1) && broken <= cases.length / 2 && !isEmpty
-      ? except
-      : undefined;
-  // A function that seldom has anything to do seems to change nothing, and one that seldom has anything to say agrees with any.
+  if (2 * except.filter(isObserver).length > compared.size) return undefined;
+  if (!isFinal) return broken <= Math.min(allowed + (hasHint ? 2 : 1), cases.length / 2) ? except : undefined;
+  // A function that seldom has anything to do seems to change nothing, and one that seldom has anything to say agrees
+  // with any other.
   const restsOnAnswers =
-    rule.relation === QUERY ? !traits.isQuery(first) : rule.relation === standsFor.name && onlyAsks(traits, first);
-  const isTelling = cases.length >= LEAST_CASES && !isEmpty && (!restsOnAnswers || hasVariedAnswers(cases));
-  return isTelling && broken <= allowed * cases.length ? except : undefined;
+    rule.relation === QUERY
+      ? !isConst && !traits.does(first, 'finds', 'predicate')
+      : rule.kind === standsFor && onlyAsks(traits, first);
+  if (cases.length < LEAST_CASES || broken > allowed || (restsOnAnswers && !hasVariedAnswers(cases))) return undefined;
+  // Where the two objects are seen to differ in something, any later change may act on that.
+  return except.some(isObserver) ? [...except, LATER_CHANGES] : except;
 }
 
 /** Gives the rule with its exceptions, if it holds. The observers in `own` can be none. */
