@@ -13,6 +13,7 @@ import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
 import { propertyDefect } from './properties.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
+import { exactResultSigns } from './signs/exact-result.js';
 import { callbackSign, faultSigns, roomSign, sharedLife } from './signs/fault.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
@@ -71,10 +72,12 @@ async function relationDefect(
     ...weigh('relation', [
       ...relationSigns(rule, tally, steps),
       ...libertiesIn(intended, steps),
-      inexactSign(intended, rule),
+      ...(exactResultSigns(rule, reproducer) ?? [
+        inexactSign(intended, rule),
+        await limitSign(context, rule, reproducer),
+      ]),
       longDocsSign(intended, rule),
       leftoverSign(context.oracles.traits, rule, reproducer),
-      await limitSign(context, rule, reproducer),
     ]),
     ...shownBy(reproducer),
     rule,

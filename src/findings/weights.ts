@@ -128,6 +128,12 @@ export const WEIGHTS = {
   'special-value': -1,
   'unquoted-claim': -2.7,
 
+  // Results that differ from exact arithmetic.
+  'exact-elsewhere': 1.3,
+  'last-place': -2.6,
+  'unguarded-overflow': -2.8,
+  'refused-end': -1,
+
   // What the command knows: the place that a report names, or that `unit` tests code inside a project.
   'reported-crash': 10,
   'reported-line': 0.3,

@@ -54,6 +54,7 @@ export const NAME_WORDS = {
   copies: 'copy, clone, dup, duplicate',
   counted: 'n, len, length, with, size, sized, bytes, buf, mem, counted',
   creates: '@copies, *alloc*, *make*, *parse*, *load*, *open*, *new*',
+  currency: 'currency, ccy',
   datum: 'value, val, v, item, key, element, elem, data, number, sample',
   deallocates: 'free, dealloc, deallocate',
   deallocator: '*free*, *dealloc*',
@@ -194,6 +195,11 @@ export const NAME_WORDS = {
   rotates: 'rotate, rotl, rotr',
   roughly: 'bound, max, maxlen, worst, upper, estimate',
   rounds: 'round, floor, ceil, trunc, quantize, quantise, snap, align, approximate',
+  roundingMode: 'mode, round*, rnd, rm',
+  roundsDown: 'floor*',
+  roundsTies: 'half, nearest, tie, ties',
+  roundsToEven: 'half even, nearest even, ties even, to even, banker, bankers',
+  roundsUp: 'ceil*',
   route: 'path, pointer, key',
   retains: 'ref, incref, addref, reference, retain, hold, acquire, grab, share, keep',
   saves: '@prints, write, save, export, emit',
@@ -379,10 +385,15 @@ export const PROSE_WORDS = {
   losing:
     '@clamping, @wrapping, lossy, lose, lost, not preserve, not be preserved, not kept, not stored, not written, not printed, not included, not round trip, =rounded, =rounds, significant digits',
   loss: 'clamp, saturate, lossy, lose, lost, loss, truncate, =rounded, =rounds, =rounding, approximate, =precision, significant digits, significant figures, decimal places, drop, discard, not preserve, not be preserved, not kept, not be kept, not retain, not stored, not saved, not round trip, normalize, normalise, canonical, modulo, =wrap, =wraps, low ... bits, lowest ... bits, =masked, quantize, quantise, nearest, =capped, silently, only the first, only the low, cut short, cut off, cut to, cut at, =reduced',
+  looseArithmetic:
+    'approximate, approximation, =inexact, =ulp, accuracy, =accurate, wrap around, =wraps, =positive, nonnegative, non negative, not checked, no overflow check',
   lossless: 'equal, identical, exactly, lossless, inverse, the same value, the same object',
   merging:
     'already present, already there, already in, already a member, already exists, already contains, unique, merge, distinct, coalesce, duplicates ... ignored, duplicates ... not',
+  narrowDomain:
+    '@clamping, treated as, taken as, count as, =modulo, low ... bits, ignore, at most, up to, at least, in the range',
   narrowing: '=except, unless, settings are, settings stay, options are, options stay',
+  nearestReal: 'nearest, closest, correctly rounded',
   negation: 'not, never, no, neither, nor, but, without, ignore, regardless, apart, other than, lifetime, ever',
   noDemand:
     '@releasing, @threads, dispose, be closed, on error, on failure, after an error, after a failure, returns false, order is, unspecified order, undefined order, which should, that should, whether ... should',
@@ -430,6 +441,7 @@ export const PROSE_WORDS = {
     'swap, order is not, not preserve, not keep, last element ... moved, last element takes, unordered, any order',
   rising: 'ascending, increasing, nondecreasing, smallest, lowest, minimum',
   rounding: '=rounded, =rounds, =rounding, truncate, =precision',
+  roundingRule: 'round, floor, ceiling, truncate, nearest, exact, exactly, largest, greatest, smallest',
   rule: '@failure, @unchanged, @loss, @eviction, @equivalence, @duplicates, @noGuarantee, @demand, @convention',
   sameAs: 'same as, equivalent to, identical to, like, shorthand for, alias of, alias for, as for',
   sameContents: '@everything, same members, same elements, same items, same contents, same entries, same values',
@@ -453,6 +465,11 @@ export const PROSE_WORDS = {
   theValue: '=it, value, number, integer, valid, allowed, accept, support',
   strings: 'string, text, =characters, terminated',
   threads: 'thread, threadsafe, concurrent, reentrant, mutex, signal handler',
+  tiesAway: 'tie ... away from zero, half ... away from zero, halves ... away from zero',
+  tiesToEven: 'tie ... =even, half ... =even, halves ... =even',
+  towardLess: 'toward minus infinity, toward negative infinity',
+  towardMore: 'toward plus infinity, toward positive infinity',
+  towardZero: 'round toward zero, truncate toward zero',
   tolerance:
     'tolerance, epsilon, approximate, within, =close, near, =precision, =rounded, =rounding, fuzzy, differ by, decimal, digit',
   tooLarge: 'overflow, too large, too big, out of range, not fit, exceed, above, at most, greater than',

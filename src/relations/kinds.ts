@@ -11,6 +11,7 @@ export * from './kinds/copy-independent.js';
 export * from './kinds/equality-agrees.js';
 export * from './kinds/equality-discerns.js';
 export * from './kinds/equality-symmetric.js';
+export * from './kinds/exact-result.js';
 export * from './kinds/failure-changes-nothing.js';
 export * from './kinds/hash-agrees.js';
 export * from './kinds/idempotent.js';

@@ -204,12 +204,28 @@ export function amountSigns({ spec, sequence, trace }: Scene): Signs {
   ];
 }
 
+/** Such a maker may keep a rule among the fields, as lowest terms, that even ordinary numbers break. */
+const isMadeFromNumbers = (spec: Scene['spec'], type: string): boolean =>
+  spec.callables.some(
+    ({ operation, contract: { roles, yields } }) =>
+      operation.kind === 'call' &&
+      roles.length > 1 &&
+      roles.every(({ kind }) => kind === 'number') &&
+      yields.some((made) => made.type === type),
+  );
+
 /** The liberties that may explain the fault. A few numbers that were filled in by hand do only if it depends on one. */
 export function libertySigns({ spec, sequence, trace, focus }: Scene, triggers: readonly Trigger[]): Signs {
   const writes = sequence.steps.flatMap((step) => {
     const { operation } = spec.get(step.op);
-    const isTrigger = triggers.some((each) => each.step === step && each.signs.length > 0);
-    return operation.kind === 'write' ? [isTrigger || !isSmallValue(operation.record)] : [];
+    if (operation.kind !== 'write') return [];
+    const own = triggers.filter((each) => each.step === step);
+    const origin = sequence.steps.find(({ id }) => id === refIn(step.args[0])?.step);
+    // Shrinking would have dropped a write over a value that the library made, had the fault not needed it.
+    const overwrites = origin !== undefined && spec.get(origin.op).operation.kind === 'call';
+    const matters =
+      own.some(({ signs }) => signs.length > 0) || (own.length > 0 && isMadeFromNumbers(spec, operation.record.name));
+    return [overwrites || matters || !isSmallValue(operation.record)];
   });
   const isHarmless = writes.length > 0 && !writes.includes(true);
   // An earlier call had a branch for its NULL, and that makes no block too small and frees none.

@@ -10,12 +10,20 @@ import type { Generator } from '../generator.js';
 import { OracleSet } from '../oracles/oracle-set.js';
 import type { Learner, Learning } from './learning.js';
 import { learnMessages } from './messages/learn-messages.js';
+import { learnNumbers } from './numbers/learn-numbers.js';
 import { findObjectLaws, findQueries } from './objects/learners.js';
 import { learnStreams } from './streams/learn-streams.js';
 import { tryCandidates } from './trying.js';
 
 /** What one leaves of its share goes to those after it, so the one with no end of work is last. */
-const LEARNERS: readonly Learner[] = [findQueries, learnStreams, learnMessages, findObjectLaws, tryCandidates];
+const LEARNERS: readonly Learner[] = [
+  learnNumbers,
+  findQueries,
+  learnStreams,
+  learnMessages,
+  findObjectLaws,
+  tryCandidates,
+];
 
 export interface LearningRound extends Pick<Learning, 'favourites' | 'settled'> {
   readonly choices: RuleChoices;

@@ -3,7 +3,7 @@
 import { unreadDemands } from '../../contracts/docs/intent.js';
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
-import { pointee } from '../../program/api.js';
+import { type ApiRecord, pointee } from '../../program/api.js';
 import { MEMORY } from '../../program/contract.js';
 import { mentions, named } from '../../program/lexicon.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
@@ -61,6 +61,18 @@ function aliasing(callable: Callable, { args }: Step, lifetimes: Lifetimes): str
     : undefined;
 }
 
+/** A function that makes one struct from another of its type leaves the first to the caller. */
+export function hasMaker(spec: ApiSpec, record: ApiRecord): boolean {
+  // An item that a container gives back was the caller's to begin with, unless it is a ticket for one.
+  const isItem = isSmallValue(record) && ![record, ...(record.fields ?? [])].some((each) => named('ticket', each.name));
+  return spec.callables.some(
+    ({ operation, contract: { roles, yields } }) =>
+      operation.kind === 'call' &&
+      yields.some(({ type }) => type === record.name) &&
+      !roles.some((role) => role.kind === 'object' && (role.type === record.name ? role.effect === 'uses' : isItem)),
+  );
+}
+
 /** A struct that the library has a function to make may have rules that a hand-filled one breaks. */
 function handMade(
   spec: ApiSpec,
@@ -81,20 +93,11 @@ function handMade(
         (step) =>
           spec.get(step.op).operation.kind === 'call' && step.args.some((each) => lifetimes.find(each) === object),
       );
-    // An item that a container gives back was the caller's to begin with, unless it is a ticket for one.
-    const isItem =
-      isSmallValue(record) && ![record, ...(record.fields ?? [])].some((each) => named('ticket', each.name));
-    const hasMaker = spec.callables.some(
-      (each) =>
-        each.operation.kind === 'call' &&
-        each.contract.yields.some(({ type }) => type === object.type) &&
-        !(isItem && each.contract.roles.some((other) => other.kind === 'object' && other.type !== object.type)),
-    );
     const effects = operation.kind === 'call' ? operation.source.code?.params[index]?.effects : undefined;
     if (effects?.reads === false) return false;
     const isOutput = named('destination', params[index]?.name ?? '');
     return (
-      hasMaker &&
+      hasMaker(spec, record) &&
       ((isBlank && !isOutput) || writes.some((op) => isSmallValue(record) || spec.get(op).params.length === 2))
     );
   });

@@ -1,0 +1,44 @@
+// How far a result that differs from exact arithmetic can be blamed on the library.
+import { formulasIn } from '../../relations/numbers/formula.js';
+import { WRONG } from '../../relations/numbers/judge.js';
+import type { Rule } from '../../relations/relation.js';
+import type { Reproducer } from '../reduce.js';
+import { type Signs, sign } from '../weigh.js';
+
+/** Many a function that works out a size or a place agrees with one of these on most integers. */
+const COMMONPLACE = [
+  'value',
+  'sum',
+  'difference',
+  'product',
+  'fused',
+  'least',
+  'most',
+  'order',
+  'and',
+  'or',
+  '==',
+  '!=',
+  '<',
+  '<=',
+];
+
+/** Undefined for any other relation. */
+export function exactResultSigns({ relation, variant }: Rule, { check }: Reproducer): Signs | undefined {
+  if (relation !== 'exact-result') return undefined;
+  const isSpecific = formulasIn(variant).some(
+    ({ meaning, inputs, output, mode }) =>
+      !COMMONPLACE.includes(meaning) ||
+      mode !== undefined ||
+      [...inputs, output].some(({ notation }) => notation.kind !== 'plain'),
+  );
+  return [
+    isSpecific && sign('exact-elsewhere', 'its other results agree with exact arithmetic too well for chance'),
+    check?.label === WRONG.lastPlace &&
+      sign('last-place', 'it is off only in the last place, and the docs do not say how it rounds'),
+    check?.label === WRONG.extreme &&
+      sign('unguarded-overflow', 'it needs numbers so large that the function may not be meant for them'),
+    check?.label === WRONG.refusal &&
+      sign('refused-end', 'it gives no wrong result, but refuses the very end of its type'),
+  ];
+}
