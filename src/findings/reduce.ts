@@ -5,6 +5,7 @@ import { faultLabel } from '../program/fault.js';
 import { FAIL_ALLOCATION, TAKE_LOG } from '../program/helpers.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { holdsForAny } from '../program/lists.js';
+import { unrolled } from '../program/loops.js';
 import { hasBit, isComplete, settle, type Trace } from '../program/observation.js';
 import { allSteps, type Check, refIn, type Sequence, type Step, without, withSources } from '../program/sequence.js';
 import { shrink } from '../program/shrink.js';
@@ -36,6 +37,7 @@ export interface Reproducer {
 }
 
 const SALTS_TRIED = 3;
+const MOST_UNROLLED = 4;
 /** Two random results may agree by chance, so a control runs this often. */
 const CONTROLS = 6;
 /** A run that hangs uses its whole allowance of work, so it gets this many times fewer. */
@@ -176,6 +178,15 @@ export async function findCounterexample(
   return undefined;
 }
 
+/** A relation may take a loop of its base for one call. A failure that is due to that goes when the calls are written out. */
+async function survivesUnrolling(context: TriageContext, rule: Rule, base: BaseSequence): Promise<boolean> {
+  const steps = unrolled(base.steps, MOST_UNROLLED);
+  const bases = Array.from({ length: CONTROLS }, (_, turn) => ({ ...base, steps, salt: base.salt + turn }));
+  if (steps.length === base.steps.length || !bases.some((each) => derive(context.oracles.traits, rule, each)))
+    return true;
+  return holdsForAny(bases, (each) => findCounterexample(context, rule, each));
+}
+
 export async function reduceRelation(
   context: TriageContext,
   rule: Rule,
@@ -196,6 +207,7 @@ export async function reduceRelation(
     }
     return undefined;
   });
+  if (reproducer && !(await survivesUnrolling(context, rule, reproducer.base))) return undefined;
   // In the control, both sides of the relation make the same calls. If even they differ, the results depend on something else.
   const control = reproducer && derive(context.oracles.traits, rule, reproducer.base, true);
   const isTwin =

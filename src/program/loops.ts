@@ -1,12 +1,11 @@
 // Which calls can stand in a loop, and what may change from round to round.
 import { isChar, pointee } from './api.js';
 import type { Callable } from './api-spec.js';
-import { type Arg, number, type Step, text } from './sequence.js';
+import { type Arg, nextId, number, type Step, text, withArg } from './sequence.js';
 
 /** In round 17 the text is `k0017`. runtime/interpreter.c spells it so too. */
-export const KEY_DIGITS = 4;
-export const KEY_FORMAT = `k%0${KEY_DIGITS}d`;
-const FIRST_KEY = `k${'0'.repeat(KEY_DIGITS)}`;
+export const KEY_FORMAT = 'k%04d';
+export const keyInRound = (round: number): string => `k${String(round).padStart(4, '0')}`;
 
 const keepsArguments = ({ contract: { roles } }: Callable): boolean =>
   roles.every(
@@ -51,8 +50,24 @@ export function counterFor({ contract, params }: Callable, index: number): Arg |
   const element = type && pointee(type);
   const isFree = role?.kind === 'bytes' && (role.style === 'text' || role.style === 'data') && !role.isClosed;
   return isFree && !role.least && element?.isConst && (isChar(element) || element.kind === 'void')
-    ? text(FIRST_KEY)
+    ? text(keyInRound(0))
     : undefined;
+}
+
+/** The steps with each loop of at most `most` fixed rounds written out. */
+export function unrolled(steps: readonly Step[], most: number): Step[] {
+  let id = nextId(steps);
+  return steps.flatMap((step) => {
+    const { repeat, ...call } = step;
+    if (!repeat || repeat.while !== undefined || repeat.limit > most) return [step];
+    const { counts = -1 } = repeat;
+    const counter = (round: number): Arg =>
+      call.args[counts]?.kind === 'text' ? text(keyInRound(round)) : number(round);
+    return Array.from({ length: repeat.limit }, (_, round) => ({
+      ...(counts < 0 ? call : withArg(call, counts, counter(round))),
+      id: id++,
+    }));
+  });
 }
 
 export function isValidLoop(callable: Callable, { repeat, args }: Step): boolean {

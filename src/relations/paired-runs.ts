@@ -96,9 +96,9 @@ export interface RunPair {
 export const usesObject = ({ args }: Step, object: Arg): boolean =>
   args.some((arg) => keyOf(refIn(arg) ?? { step: -1 }) === keyOf(refIn(object) ?? { step: -2 }));
 
-/** Whether a step takes the anchor's object, and no other value of the sequence. */
+/** Whether a step is one call that takes the anchor's object, and no other value of the sequence. */
 export const onSubjectAlone = (test: RelationTest, step: Step): boolean =>
-  usesObject(step, test.subject) && step.args.filter((arg) => refIn(arg)).length === 1;
+  !step.repeat && usesObject(step, test.subject) && step.args.filter((arg) => refIn(arg)).length === 1;
 
 /** The same step on another object. */
 export const onObject = (step: Step, object: Arg): Step => ({

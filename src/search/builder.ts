@@ -48,6 +48,11 @@ export const MAX_BODY = 16;
 const MAX_DEPTH = 4;
 const TRIES = 6;
 
+function isOnlyRead({ params }: Callable, index: number): boolean {
+  const type = params[index]?.type;
+  return type?.kind !== 'pointer' || type.to.isConst || type.cpp?.passing === 'value';
+}
+
 export class Builder {
   readonly steps: Step[] = [];
   readonly lifetimes: Lifetimes;
@@ -132,11 +137,12 @@ export class Builder {
       chosen[index] ??= this.object(callable, index, role, chosen, depth);
       if (!chosen[index]) return undefined;
     }
+    const { kind, form } = callable.operation;
     if (
       depth < MAX_DEPTH &&
-      (callable.operation.kind === 'call' || callable.operation.form === 'constructor' || callable.name === 'fopen')
+      (kind === 'call' || form === 'constructor' || form === 'method' || callable.name === 'fopen')
     )
-      this.prepare(callable, chosen);
+      this.prepare(callable, chosen, depth);
     for (const [index, role] of roles.entries()) {
       if (role.kind !== 'number' || role.style !== 'descriptor' || chosen[index] || this.context.random.chance(0.1))
         continue;
@@ -162,19 +168,23 @@ export class Builder {
     return undefined;
   }
 
-  /** Puts about `count` more items into a standard container. False if the object is none. */
-  private fill(container: Tracked, count: number): boolean {
-    const [adder] = container.type.startsWith('std::') ? this.context.catalogue.writers(container.type) : [];
-    if (!adder) return false;
-    // A relation may run the steps twice, so half of the room is left free.
-    const most = this.steps.length + (this.longest - this.steps.length) / 2;
-    for (let left = count; left > 0 && this.size < most; left--) this.call(adder, container, MAX_DEPTH - 2);
-    return true;
+  /** Puts many items into a standard container. */
+  private fill(container: Tracked, adder: Callable, depth: number): void {
+    const count = manyItems(this.context.random, this.context.bytes.hints.numbers, 60);
+    // A relation may run the steps twice, so most of the room is left free.
+    const most = this.steps.length + (this.longest - this.steps.length) / 3;
+    for (let left = count; left > 0 && this.size < most; left--) this.call(adder, container, depth);
   }
 
   /** About how many steps there are, with the cleanup. */
   get size(): number {
     return this.steps.length + this.lifetimes.objects.length;
+  }
+
+  /** Whether, in a history, the argument is what goes into another object, and so should not always be the same. */
+  private isItem(index: number, { type }: ObjectRole, args: readonly (Arg | undefined)[]): boolean {
+    const holder = this.palette && index > 0 ? this.lifetimes.find(args[0]) : undefined;
+    return holder !== undefined && holder.type !== type;
   }
 
   private prefers(callable: Callable, index: number, maker = ''): boolean {
@@ -199,9 +209,8 @@ export class Builder {
       );
     const present = fitting().filter(({ calls }) => this.prefers(callable, index, calls[0]));
     let object = random.chance(0.5) ? present.at(-1) : random.pick(present);
-    // What goes into a container should not always be the same.
-    const isItem =
-      this.longest > MAX_BODY && this.palette && index > 0 && this.lifetimes.find(args[0])?.type !== role.type;
+    // To write a struct again takes one step less than to make another.
+    const isItem = this.isItem(index, role, args) && !(object?.isStruct && isOnlyRead(callable, index));
     if (depth < MAX_DEPTH && (!object || (role.memberOf === undefined && random.chance(isItem ? 0.45 : 0.08)))) {
       const holder = role.memberOf === undefined ? undefined : this.lifetimes.find(args[role.memberOf]);
       const makers = holder
@@ -225,7 +234,7 @@ export class Builder {
   }
 
   /** Sets up what a call reads besides its arguments: the fields of its structs, its file, and its callbacks' input. */
-  private prepare(callable: Callable, args: readonly (Arg | undefined)[]): void {
+  private prepare(callable: Callable, args: readonly (Arg | undefined)[], depth: number): void {
     const { random, catalogue } = this.context;
     for (const [index, role] of callable.contract.roles.entries()) {
       if (role.kind === 'bytes' && role.style === 'path' && random.chance(0.3)) this.help(WRITE_FILE);
@@ -236,15 +245,20 @@ export class Builder {
           ? catalogue.writers(object.type)
           : [];
       if (!object || writers.length === 0) continue;
-      const isForMany = object.calls.length === 1 && this.palette && this.longest > MAX_BODY;
-      if (isForMany && random.chance(0.4) && this.fill(object, manyItems(random, this.context.bytes.hints.numbers, 60)))
+      const [adder] = object.type.startsWith('std::') ? writers : [];
+      if (adder && object.calls.length === 1 && this.palette && this.longest > MAX_BODY && random.chance(0.5)) {
+        this.fill(object, adder, depth + 1);
         continue;
+      }
       const isWritten = this.steps.some(
         ({ op, args: [target] }) => writers.some(({ name }) => name === op) && this.lifetimes.find(target) === object,
       );
-      if (!random.chance(isWritten ? 0.25 : 0.7)) continue;
+      const isRenewed =
+        role.kind === 'object' && this.isItem(index, role, args) && isOnlyRead(callable, index) && writers.length <= 2;
+      if (!random.chance(isRenewed ? 0.9 : isWritten ? 0.25 : 0.7)) continue;
       for (const writer of writers)
-        if (random.chance(isWritten ? 0.5 : Math.max(0.4, 1.9 / writers.length))) this.call(writer, object, MAX_DEPTH);
+        if (random.chance(isWritten && !isRenewed ? 0.5 : Math.max(0.4, 1.9 / writers.length)))
+          this.call(writer, object, adder ? depth + 1 : MAX_DEPTH);
     }
   }
 

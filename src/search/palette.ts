@@ -4,7 +4,7 @@ import type { Hints } from '../contracts/usage.js';
 import type { IntType } from '../program/api.js';
 import type { NumberRole } from '../program/contract.js';
 import { endsOf, integerOf, type Numeral } from '../program/integers.js';
-import { KEY_DIGITS } from '../program/loops.js';
+import { keyInRound } from '../program/loops.js';
 import type { Random } from '../program/random.js';
 import { boundaryCharacter, boundaryInteger, clamped } from './boundaries.js';
 
@@ -90,7 +90,7 @@ export class Palette {
     const { random, hints } = this;
     if (random.chance(this.size < 8 ? 0.05 : 0.35)) {
       const width = this.width();
-      return () => `k${String(random.below(width)).padStart(KEY_DIGITS, '0')}`;
+      return () => keyInRound(random.below(width));
     }
     const odd = (): string =>
       (random.chance(0.4) ? random.pick(hints.tokens.filter(({ length }) => length <= 2)) : undefined) ??

@@ -132,7 +132,7 @@ export class HistoryGenerator {
   }
 
   /**
-   * Adds `count` calls on an object, after a loop of `rounds`. Each history leaves some functions out, as in swarm
+   * Adds `count` calls on an object, after loops of `rounds` in all. Each history leaves some functions out, as in swarm
    * testing, or the object would be cleared as often as it is filled.
    */
   private live(builder: Builder, object: Tracked, count: number, rounds = 0): void {
@@ -144,8 +144,12 @@ export class HistoryGenerator {
     const remover = random.pick(removers);
     const looped =
       rounds > 0 && [filler, ...random.shuffled([...fillers, ...changers])].find((each) => each && isLoopable(each));
-    const first = looped ? builder.call(looped, object) : undefined;
-    if (first) builder.loop(first, rounds);
+    // Several loops give runs of equal items, in no order.
+    const loops = random.pick([1, 1, 3, 8]);
+    for (let left = loops; looped && left > 0; left--) {
+      const first = builder.call(looped, object);
+      if (first) builder.loop(first, Math.ceil(rounds / loops));
+    }
     if (filler && remover && !isGrown && count > 0 && random.chance(CHURN)) {
       for (let left = random.between(1, 4); left > 0; left--) builder.call(filler, object);
       this.remove(builder, remover, object);
@@ -201,7 +205,9 @@ export class HistoryGenerator {
     const hasState = objectRoles(callable).some(({ type }) => this.hasState(type));
     const { count, rounds } = hasState ? this.extent() : { count: random.pick([0, 0, 0, 1, 2]), rounds: 0 };
     const isShared = random.chance(hasState ? (count > MAX_BODY || rounds > 0 ? 1 : 0.65) : 0.25);
-    const palette = isShared ? new Palette(random, hints, count + rounds + 1, bytes.isBold) : undefined;
+    const palette = isShared
+      ? new Palette(random, hints, count + rounds + random.pick([1, 1, 12]), bytes.isBold)
+      : undefined;
     const { draft, builder, last, objects } = this.draftCall(callable, start, palette);
     const subject = objects.find(({ type }) => this.hasState(type)) ?? objects[0];
     if (!last || !subject) return draft.steps;

@@ -11,6 +11,7 @@ import type { Generator } from '../generator.js';
 import { nudged } from '../mutators/nudge.js';
 import { isInGroup, type KeptBase, type PoolGroup } from './base-pools.js';
 import { BASES } from './bases.js';
+import { irregularity } from './irregular.js';
 import type { OracleSet } from './oracle-set.js';
 import type { OracleTally } from './violation-log.js';
 import { withFuture } from './future.js';
@@ -203,9 +204,11 @@ export class RelationFuzzer {
     const { held = 0, broken = 0 } = this.tallies.get(rule.key) ?? checker.violationLog.tally(rule.key);
     if (failures() > before && broken < 4 + held / 10) return;
     this.values.remember(tested);
-    const burden = sequence.steps.length + outcome.cost / EDGES_PER_STEP;
+    const burden = base.steps.length + outcome.cost / EDGES_PER_STEP;
     const added = this.poolOf(rule).offer(base, outcome, burden, (at) => this.bearing(rule, sequence, at));
     if (!added) return;
+    // Its variations would mostly be irregular too, and their failures excused.
+    added.isCentral &&= irregularity(this.oracles.strict, base.steps) === undefined;
     if ('values' in outcome) added.results = resultsIn(outcome);
     else if (this.isFavoured(rule)) this.unread.push({ base: added, sequence });
   }

@@ -10,13 +10,14 @@ import { type BasePool, type KeptBase, knows, learn, noStates } from './base-poo
 /** Whether a step is the last call of a function of the rule, works on an object with a state, or neither. */
 export type Bearing = 'central' | 'history' | 'none';
 
-export interface UsefulBase extends Pick<KeptBase, 'anchor' | 'burden' | 'states' | 'isCentral'> {
+export interface UsefulBase extends Pick<KeptBase, 'anchor' | 'burden' | 'states'> {
+  isCentral: boolean;
   readonly steps: readonly Step[];
   results: readonly bigint[];
 }
 
 /** A base of a greater burden is passed over in proportion. */
-const AFFORDABLE = 50;
+const AFFORDABLE = 40;
 const MOST_RESULTS = 12;
 /** How often a pick is among the bases that were found last, which are the nearest to what is still to be met. */
 const FOLLOW_UP = { chance: 0.4, bases: 4 };
@@ -52,11 +53,12 @@ export class WorkingPool {
     burden: number,
     bearingOf: (step: number) => Bearing,
   ): UsefulBase | undefined {
-    const met: number[] = [];
+    const [met, bearings]: [number[], Bearing[]] = [[], []];
     for (const each of states)
-      if (!knows(this.known, each & 0xffff) && bearingOf(each >> 16) !== 'none') met.push(each);
+      if (!knows(this.known, each & 0xffff) && (bearings[each >> 16] ??= bearingOf(each >> 16)) !== 'none')
+        met.push(each);
     if (met.length === 0) return undefined;
-    const isCentral = met.some((each) => bearingOf(each >> 16) === 'central');
+    const isCentral = met.some((each) => bearings[each >> 16] === 'central');
     const base = { steps, anchor, burden, isCentral, states: Uint16Array.from(met), results: [] };
     learn(this.known, base.states);
     this.bases.push(base);

@@ -4,6 +4,7 @@ import { LONG, SIZE } from '../../../src/program/c-types.js';
 import { evaluate } from '../../../src/program/evaluate.js';
 import { binary, literal, ordersPastSigned, param } from '../../../src/program/expression.js';
 import { exactly, integerOf } from '../../../src/program/integers.js';
+import { unrolled } from '../../../src/program/loops.js';
 import { Random } from '../../../src/program/random.js';
 import { itemsIn, MAX_STEPS, number, refTo } from '../../../src/program/sequence.js';
 import { stepsSchema } from '../../../src/program/stored-steps.js';
@@ -98,6 +99,14 @@ describe('histories', () => {
     expect(all.filter((steps) => steps.length > 90).length).toBeGreaterThan(10);
     expect(all.flat().filter(({ repeat }) => repeat?.limit >= 89 && repeat.limit <= 95).length).toBeGreaterThan(3);
     expect(all.filter((steps) => steps.length <= 20).length).toBeGreaterThan(450);
+  });
+
+  test('a short loop can be written out, with its counter', () => {
+    const loop = { id: 2, op: 'cell_append', args: [refTo({ step: 0 }), number(0)], repeat: { limit: 3, counts: 1 } };
+    const written = unrolled([...list, loop], 3);
+    expect(written.slice(1).map(({ args }) => args[1].value)).toEqual([5, 0, 1, 2]);
+    expect(firstMisuse(spec, written)).toBeUndefined();
+    expect(unrolled([...list, loop], 2)).toEqual([...list, loop]);
   });
 
   test('stay short where the generator is not told otherwise', () => {
