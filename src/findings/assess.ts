@@ -3,6 +3,7 @@ import { cite } from '../contracts/docs/quotes.js';
 import { isFreshKey } from '../program/fresh-memory.js';
 import { isPromised } from '../program/ground.js';
 import { isPropertyKey } from '../program/property.js';
+import { MODEL } from '../relations/models/model.js';
 import type { Rule } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
@@ -10,6 +11,7 @@ import { type OracleTally, siteKey, type Violation } from '../search/oracles/vio
 import type { SearchResult } from '../search/result.js';
 import { type Culprit, culpritOf, sizingOf } from './culprit.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
+import { reduceParting } from './parting.js';
 import { propertyDefect } from './properties.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
@@ -50,16 +52,21 @@ function shownBy(reproducer: Reproducer): Pick<Assessment, 'reproducer' | 'test'
   return { reproducer, test: sequenceTest(sequence, focus.id, check ? [{ ...check, ground: 'observed' }] : []) };
 }
 
+const worseOf = (a: OracleTally, b: OracleTally): OracleTally => (a.broken * b.held >= b.broken * a.held ? a : b);
+
 async function relationDefect(
   context: TriageContext,
-  rule: Rule,
+  suspected: Rule,
   violation: Violation,
-  tally: OracleTally,
+  log: SearchResult['violationLog'],
 ): Promise<Assessment | undefined> {
   const { intended } = context.oracles;
-  const reproducer = await reduceRelation(context, rule, violation);
+  const parting = suspected.relation === MODEL ? await reduceParting(context, suspected, violation) : undefined;
+  const reproducer =
+    suspected.relation === MODEL ? parting?.reproducer : await reduceRelation(context, suspected, violation);
   if (!reproducer) return undefined;
-  const { steps } = reproducer.sequence;
+  const [rule, { steps }] = [parting?.rule ?? suspected, reproducer.sequence];
+  const tally = parting ? worseOf(log.tally(suspected.key), log.tally(rule.key)) : log.tally(rule.key);
   return {
     kind: 'relation',
     topic: rule.relation,
@@ -72,12 +79,14 @@ async function relationDefect(
     ...weigh('relation', [
       ...relationSigns(rule, tally, steps),
       ...libertiesIn(intended, steps),
-      ...(exactResultSigns(rule, reproducer) ?? [
-        inexactSign(intended, rule),
-        await limitSign(context, rule, reproducer),
+      ...(parting?.signs ?? [
+        ...(exactResultSigns(rule, reproducer) ?? [
+          inexactSign(intended, rule),
+          await limitSign(context, rule, reproducer),
+        ]),
+        longDocsSign(intended, rule),
+        leftoverSign(context.oracles.traits, rule, reproducer),
       ]),
-      longDocsSign(intended, rule),
-      leftoverSign(context.oracles.traits, rule, reproducer),
     ]),
     ...shownBy(reproducer),
     rule,
@@ -176,5 +185,5 @@ export function assess(
   if (kind !== 'relation')
     return endingDefect(context, violation, kind, { ...endings.get(key), crash: tally.broken + tally.excused });
   const rule = context.oracles.rules.find((each) => each.key === key);
-  return rule && relationDefect(context, rule, violation, tally);
+  return rule && relationDefect(context, rule, violation, violationLog);
 }

@@ -134,6 +134,13 @@ export const WEIGHTS = {
   'unguarded-overflow': -2.8,
   'refused-end': -1,
 
+  // A call that parts from a reference model.
+  modelled: 1.3,
+  'twin-agrees': 0.4,
+  'edge-case': -0.8,
+  'hidden-effect': -1.6,
+  approximate: -3,
+
   // What the command knows: the place that a report names, or that `unit` tests code inside a project.
   'reported-crash': 10,
   'reported-line': 0.3,

@@ -426,6 +426,8 @@ export const PROSE_WORDS = {
     'nan, identity, same object, address, unordered, incomparable, not symmetric, asymmetric, subset, pattern, wildcard, prefix of, partial order, relative to',
   partialReset: 'position, cursor, iterator, error, statistics, counter, flag, rewind',
   precedence: 'approximate, keep its, keep the existing, not replace, not overwrite, precedence, win, conflict, sorted',
+  probabilistic:
+    'false positive, probabilistic, probably, possibly present, bloom, overestimate, =estimate, =estimated',
   priority: 'priority, sorted, heap, @rising, @falling',
   pushingOut: 'evict, make room, overwrite ... oldest, drop ... oldest, discard ... oldest, lru',
   qualification: 'but, =except, without, only, also, followed by, and then',

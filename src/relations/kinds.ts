@@ -22,6 +22,7 @@ export * from './kinds/last-call-wins.js';
 export * from './kinds/locate-fetch.js';
 export * from './kinds/made-with.js';
 export * from './kinds/merge.js';
+export * from './kinds/model.js';
 export * from './kinds/move-keeps.js';
 export * from './kinds/one-by-one.js';
 export { oneShot } from './kinds/one-shot.js';

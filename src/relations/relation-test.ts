@@ -66,7 +66,16 @@ export interface SlotValue {
  * is false in this run, which the witness then asserts. `seen` tells the cases that held apart. Undefined if the rule
  * did not apply.
  */
-export type Judge = (trace: Trace) => { readonly seen: string; readonly broken?: Check } | undefined;
+export type Judge = (trace: Trace) => Judgement | undefined;
+
+interface Judgement {
+  readonly seen: string;
+  readonly broken?: Check;
+  /** Where one run tests a relation's rules for many functions: the function of each call that held. */
+  readonly agreed?: readonly string[];
+  /** And the call whose rule is broken, with the steps that show it. */
+  readonly suspect?: { readonly step: Step; readonly steps: readonly Step[] };
+}
 
 /** Thrown when a relation has nothing to say about a sequence. */
 export const NOT_APPLICABLE = new Error('The relation does not apply to this sequence');

@@ -10,6 +10,7 @@ import type { Generator } from '../generator.js';
 import { OracleSet } from '../oracles/oracle-set.js';
 import type { Learner, Learning } from './learning.js';
 import { learnMessages } from './messages/learn-messages.js';
+import { learnModels } from './models/learn-models.js';
 import { learnNumbers } from './numbers/learn-numbers.js';
 import { findObjectLaws, findQueries } from './objects/learners.js';
 import { learnStreams } from './streams/learn-streams.js';
@@ -22,6 +23,7 @@ const LEARNERS: readonly Learner[] = [
   learnStreams,
   learnMessages,
   findObjectLaws,
+  learnModels,
   tryCandidates,
 ];
 

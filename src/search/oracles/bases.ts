@@ -4,6 +4,7 @@ import type { MessageLaw } from '../../relations/kinds/write-read.js';
 import type { StreamLaw } from '../../relations/streams/laws.js';
 import type { Rule } from '../../relations/relation.js';
 import type { Generator } from '../generator.js';
+import { modelHistory } from '../laws/models/attack.js';
 import { numberCase } from '../laws/numbers/cases.js';
 import { messageBase } from './message-bases.js';
 import type { OracleSet } from './oracle-set.js';
@@ -23,6 +24,7 @@ const forStreams: BaseMaker = ({ members: [op = ''], variant }, oracles, generat
 export const BASES: Readonly<Partial<Record<string, BaseMaker>>> = {
   ...Object.fromEntries(STREAM_LAWS.map((name) => [name, forStreams])),
   'exact-result': numberCase,
+  model: modelHistory,
   'write-read': ({ variant }, { traits }, generator) =>
     variant === undefined ? undefined : messageBase(traits, generator, JSON.parse(variant) as MessageLaw),
 };

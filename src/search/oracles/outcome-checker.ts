@@ -6,7 +6,7 @@ import { hasBit, type Outcome, settle, type Trace } from '../../program/observat
 import { allSteps, type Check, type Sequence, type Step } from '../../program/sequence.js';
 import { firstMisuse } from '../../program/validate.js';
 import type { BaseSequence } from '../../relations/relation-test.js';
-import type { Rule } from '../../relations/relation.js';
+import { type Rule, ruleKey } from '../../relations/relation.js';
 import type { Derived } from '../../relations/rules.js';
 import type { OracleSet } from './oracle-set.js';
 import { irregularity } from './irregular.js';
@@ -125,13 +125,16 @@ export class OutcomeChecker {
     const thrower = sequence.checks?.at(-1)?.thrower;
     if (thrower !== undefined && !outcome.thrown.some((at) => sequence.steps[at]?.id === thrower)) return false;
     const judged = 'values' in outcome ? judge?.(outcome) : undefined;
+    for (const name of judged?.agreed ?? []) this.violationLog.tally(ruleKey(rule.relation, [name])).held++;
     if (judged?.broken || outcome.verdicts.some(({ of, broken }) => of === 'checks' && broken !== 0)) {
       const label = (judged?.broken ?? checkVerdicts(sequence, outcome).broken[0])?.label ?? '';
-      this.count({ ...base, kind: 'relation', key: rule.key, label }, sequence.steps);
+      const { step, steps = base.steps } = judged?.suspect ?? {};
+      const blamed = step && { steps, anchor: step.id, key: ruleKey(rule.relation, [step.op]) };
+      this.count({ ...base, kind: 'relation', key: rule.key, label, ...blamed }, sequence.steps);
       return true;
     }
     const hasHeld = judged !== undefined || outcome.verdicts.some(({ of }) => of === 'checks');
-    if (hasHeld) this.violationLog.tally(rule.key).held++;
+    if (hasHeld && !judged?.agreed) this.violationLog.tally(rule.key).held++;
     return hasHeld;
   }
 }

@@ -1,0 +1,136 @@
+// Compares what a run answered with what a model expects, call by call.
+import { endsOf } from '../../program/integers.js';
+import type { Trace } from '../../program/observation.js';
+import { keyOf } from '../../program/sequence.js';
+import { type Atom, areSameRows, type Layout, type Rows } from './contents.js';
+import { type Upshot, inMemory } from './meaning.js';
+import { type Sight, widthOf } from './methods.js';
+import { type Behaviour, behaviourFor, type ReferenceModel, type Source } from './model.js';
+import { isPeer, madeBy } from './requests.js';
+import { type Collection, commit, expectedOf, type World } from './simulate.js';
+import { type Reply, answersOf, type Call } from './transcript.js';
+import { vocabularyOf } from './vocabulary.js';
+
+export interface Mismatch {
+  /** The index of the output. */
+  readonly output: number;
+  readonly source: Source;
+  readonly expected: Atom | null;
+}
+
+/** One call that the model had something to say about. */
+export interface Comparing {
+  readonly call: Call;
+  readonly behaviour: Behaviour;
+  readonly situation: string;
+  /** Its object, as it was before. */
+  readonly subject: Collection;
+  /** A call that threw or crashed has no answer to compare. */
+  readonly mismatch?: Mismatch | 'failed';
+  /** The last call before it that changed its object. */
+  readonly after?: Call;
+}
+
+/** Past this many items, a refusal to take more may be a limit that no experiment has reached. */
+const SURELY_HELD = 8;
+
+/** Whether a figure is of the kind that this output shows. */
+export const canShow = (sight: Sight, figure: string): boolean =>
+  sight.kind !== 'pointer' &&
+  (!figure.startsWith('bytes') ||
+    (sight.kind !== 'number' && figure === `bytes ${sight.kind === 'text' ? 1 : widthOf(sight)}`));
+
+/** Undefined if the source gives nothing that the output could hold. */
+export function valueFrom(layout: Layout, source: Source, sight: Sight, effect: Upshot, size: number): Reply {
+  if (!('figure' in source)) return 'is' in source ? source.is : BigInt(source.sign);
+  const value = vocabularyOf(layout).figures.get(source.figure)?.(effect, size);
+  if (typeof value === 'string') return sight.kind === 'text' && value.includes('\0') ? undefined : value;
+  const [least, most] = sight.type.kind === 'int' ? endsOf(sight.type) : [-(2n ** 24n), 2n ** 24n];
+  if (value === undefined || value < least || value > most) return undefined;
+  // A pointer to one number may have been taken for an array.
+  return sight.kind === 'buffer' && widthOf(sight) > 1 ? inMemory(value, widthOf(sight)) : value;
+}
+
+export function agrees(source: Source, sight: Sight, expected: Reply, answer: Reply): boolean {
+  if ('sign' in source) return typeof answer === 'bigint' && answer * BigInt(source.sign) > 0n;
+  // A trace leaves out the zeros at the end of a buffer.
+  if (sight.kind === 'buffer' && typeof answer === 'string' && typeof expected === 'string')
+    return answer.padEnd(expected.length, '\0').startsWith(expected);
+  return answer === expected;
+}
+
+function mismatchOf(
+  layout: Layout,
+  { method }: Call,
+  sources: readonly (readonly Source[])[],
+  expecting: readonly [Upshot, number],
+  answers: readonly Reply[],
+): Mismatch | undefined {
+  for (const [output, sight] of method.outputs.entries()) {
+    const [answer, own] = [answers[output], sources[output] ?? []];
+    let first: Mismatch | undefined;
+    const isExplained = own.some((source) => {
+      const expected = valueFrom(layout, source, sight, ...expecting);
+      if (expected !== undefined) first ??= { output, source, expected };
+      return expected === undefined || agrees(source, sight, expected, answer);
+    });
+    if (answer !== undefined && !isExplained && first) return first;
+  }
+  return undefined;
+}
+
+export class Replay {
+  private readonly changedBy = new Map<number, Call>();
+
+  constructor(
+    private readonly model: ReferenceModel,
+    private readonly trace: Trace,
+    readonly world: World = new Map(),
+  ) {}
+
+  private begin(call: Call): void {
+    const { method, args, step } = call;
+    const start = this.model.starts.find(
+      (each) => each.maker === method.callable.name && each.args.every((arg, index) => arg === args[index]),
+    );
+    if (start) this.world.set(keyOf(madeBy(method, step)), { rows: [], start });
+  }
+
+  /** The model can no longer tell what the call's objects hold. */
+  private forget({ subject, args }: Call): undefined {
+    for (const ref of [subject, ...args]) if (isPeer(ref)) this.world.delete(keyOf(ref));
+  }
+
+  private note(call: Call, key: number, before: Rows, effect: Upshot): void {
+    const made = madeBy(call.method, call.step);
+    commit(this.world, call, effect, made);
+    if (effect.rows && !areSameRows(before, effect.rows)) this.changedBy.set(key, call);
+    if (call.method.made !== undefined) this.changedBy.set(keyOf(made), call);
+    for (const peer of effect.peer ? call.args.filter(isPeer) : []) this.changedBy.set(keyOf(peer), call);
+  }
+
+  /** Follows one more call. Undefined if there was nothing to compare. */
+  follow(call: Call): Comparing | undefined {
+    const { model, world } = this;
+    const answers = answersOf(call, this.trace);
+    if (answers === 'skipped') return call.repeat ? this.forget(call) : undefined;
+    if (!call.subject) return void this.begin(call);
+    const [behaviour, key] = [behaviourFor(model, call), keyOf(call.subject)];
+    const [subject, expected] = [world.get(key), behaviour && expectedOf(model, behaviour, call, world)];
+    if (!behaviour || !expected || !subject)
+      return behaviour?.meaning.changes === false ? undefined : this.forget(call);
+    const { effect, situation } = expected;
+    const compared = { call, behaviour, situation, subject, after: this.changedBy.get(key) };
+    const size = (effect.rows ?? subject.rows).length;
+    const sources = behaviour.conventions[situation]?.sources ?? [];
+    const mismatch = answers === 'failed' ? answers : mismatchOf(model.layout, call, sources, [effect, size], answers);
+    if (!mismatch) {
+      if (behaviour.meaning.changes || call.method.made !== undefined) this.note(call, key, subject.rows, effect);
+      return compared;
+    }
+    if (behaviour.meaning.changes) this.forget(call);
+    const isStatus = mismatch === 'failed' || (mismatch.output === 0 && !('figure' in mismatch.source));
+    const mayBeFull = size > Math.max(SURELY_HELD, subject.rows.length) && subject.start.capacity === undefined;
+    return isStatus && mayBeFull ? undefined : { ...compared, mismatch };
+  }
+}

@@ -1,0 +1,75 @@
+// All the meanings that a function of a collection may have. Of two that explain a function equally well, the earlier
+// is taken.
+import { additionMeanings } from './additions.js';
+import { countOf, type Layout, MOST_ROWS, rowsOf } from './contents.js';
+import { figuresOf, type RowMeaning, type Slot } from './meaning.js';
+import { RUN_MEANINGS } from './runs.js';
+import { selectionMeanings } from './selections.js';
+import { TEXT_MEANINGS } from './texts.js';
+import { changing, wholeMeanings } from './wholes.js';
+
+export interface RowVocabulary {
+  readonly meanings: ReadonlyMap<string, RowMeaning>;
+  readonly figures: ReturnType<typeof figuresOf>;
+}
+
+/** For such as `reserve` and `compact`. */
+const KEEPS = 'leaves the contents as they are';
+
+/** As `reversed()` is to `reverse()`. */
+const onCopy = (meaning: RowMeaning): RowMeaning => ({
+  name: `works on a copy, and there ${meaning.name}`,
+  slots: meaning.slots,
+  changes: false,
+  isOnCopy: true,
+  apply(rows, args, bounds) {
+    const effect = meaning.apply(rows, args, bounds);
+    return effect && { tag: 'done', edge: effect.edge, picked: effect.rows ?? rows };
+  },
+});
+
+/** As in `union(result, a, b)`. */
+const fromTwo = (meaning: RowMeaning): RowMeaning =>
+  changing(
+    `starts from the items of another, and ${meaning.name}`,
+    ['items', 'items'],
+    (_, [first, ...rest], bounds) => {
+      const effect = meaning.apply(rowsOf(first), rest, bounds);
+      return effect && { tag: 'done', edge: effect.edge, rows: effect.rows };
+    },
+  );
+
+/** Asking a bounded object for room may move its bound. */
+const keeping = (slots: Slot[]): RowMeaning =>
+  changing(`${KEEPS}${slots.length > 0 ? ', whatever room it is asked for' : ''}`, slots, (_, [count], { capacity }) =>
+    count === undefined || (capacity === undefined && countOf(count) < 2 * MOST_ROWS)
+      ? { tag: 'done', edge: count === 0n ? 'empty' : undefined }
+      : undefined,
+  );
+
+export const isKeeping = ({ name }: RowMeaning): boolean => name.startsWith(KEEPS);
+
+const known = new WeakMap<Layout, RowVocabulary>();
+
+export function vocabularyOf(layout: Layout): RowVocabulary {
+  const found = known.get(layout);
+  if (found) return found;
+  const { columns, isBytes, keys, order } = layout;
+  const isIntegerSet = columns.length === 1 && columns[0]?.sort === 'number' && keys === 1 && order === 'rising';
+  const built = [
+    ...additionMeanings(layout),
+    ...wholeMeanings(layout),
+    ...(isBytes ? TEXT_MEANINGS : isIntegerSet ? RUN_MEANINGS : []),
+  ];
+  const changers = built.filter(({ changes, slots }) => changes && !slots.includes('peer'));
+  const all = [
+    ...[keeping([]), keeping(['count'])],
+    ...selectionMeanings(layout),
+    ...built,
+    ...changers.map(onCopy),
+    ...changers.filter(({ slots }) => slots.join() === 'items').map(fromTwo),
+  ];
+  const vocabulary = { meanings: new Map(all.map((each) => [each.name, each])), figures: figuresOf(layout) };
+  known.set(layout, vocabulary);
+  return vocabulary;
+}

@@ -1,0 +1,53 @@
+// Finds by experiment which types of object behave as a collection, and what each of their functions does to it.
+import type { FoundLaw } from '../../../program/contract.js';
+import { groupBy } from '../../../program/lists.js';
+import { methodOf, shapeOf } from '../../../relations/models/methods.js';
+import { lawsOf, modelsOf, type ReferenceModel } from '../../../relations/models/model.js';
+import { objectionTo } from '../../oracles/irregular.js';
+import type { Learning } from '../learning.js';
+import { withMeanings } from './fitting.js';
+import { findFrame, type Study } from './frames.js';
+import { withBounds, withDomains, withStarts, withTies } from './limits.js';
+import { validated } from './validation.js';
+
+/** A type with more functions than this has only its first ones fitted. */
+const MOST_METHODS = 80;
+
+async function modelFor(study: Study): Promise<ReferenceModel | undefined> {
+  let model = await findFrame(study);
+  for (const stage of [withBounds, withTies, withDomains, withStarts, withMeanings, validated])
+    model &&= await stage(study, model);
+  return model;
+}
+
+export async function learnModels(learning: Learning): Promise<FoundLaw[]> {
+  const { oracles, generator, favourites, settled } = learning;
+  const { traits } = oracles;
+  const usable = [
+    ...generator.catalogue.functions.filter((each) => traits.calls.includes(each) && !objectionTo(each)),
+    ...traits.spec.callables.filter(
+      ({ operation, params, contract }) =>
+        operation.kind !== 'call' &&
+        params.length === 0 &&
+        contract.yields.some(({ type }) => !traits.spec.initialised.has(type)),
+    ),
+  ];
+  const uses = usable.flatMap((callable) =>
+    [...new Set([traits.typeOf(callable), ...callable.contract.yields.map(({ type }) => type)])].flatMap((type) =>
+      type === undefined ? [] : [{ type, callable }],
+    ),
+  );
+  const rank = (own: typeof uses): number => Number(own.some(({ callable }) => favourites.includes(callable.name)));
+  const laws: FoundLaw[] = [];
+  for (const [type, own] of [...groupBy(uses, (each) => each.type)].sort(([, a], [, b]) => rank(b) - rank(a))) {
+    if (learning.isOver()) break;
+    const methods = own.flatMap(({ callable }) => methodOf(traits, type, callable) ?? []).slice(0, MOST_METHODS);
+    // A later round tries again only if experiments have revised how the functions are called.
+    const question = `model ${type} ${methods.map(shapeOf).join(' ')}`;
+    if (methods.length < 3 || settled.has(question) || modelsOf(traits).some((each) => each.type === type)) continue;
+    settled.add(question);
+    const model = await modelFor({ learning, type, methods });
+    if (model) laws.push(...lawsOf(model));
+  }
+  return laws;
+}
