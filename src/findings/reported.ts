@@ -1,10 +1,11 @@
 // The report as an oracle: calls that take its values and give the result that it complains of show its fault.
 import { bind } from '../program/bind.js';
+import { stringLiteral } from '../program/c-text.js';
 import { allOf, type Expression, not, refsIn, TRUE } from '../program/expression.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { isComplete, type Trace } from '../program/observation.js';
 import { type Step, without } from '../program/sequence.js';
-import type { Account } from '../search/aim/account.js';
+import type { Account, ToldValue } from '../search/aim/account.js';
 import { type Answer, answerIs, fitsAnswer, isAnswer, withAnswers } from '../search/aim/answers.js';
 import type { Reenactment } from '../search/aim/reenact.js';
 import type { Generator } from '../search/generator.js';
@@ -33,6 +34,13 @@ const DISTINCTIVE = 4;
 
 /** Whether the rule that it breaks is the report's own word. */
 export const isReported = ({ key = '' }: { readonly key?: string }): boolean => key.startsWith('reported(');
+
+/** A text is shown as a literal, since it may be empty or hold any byte. */
+const shownAs = ({ isText }: Answer, value: ToldValue | undefined): string | undefined =>
+  value &&
+  ((isText && !value.constant && !value.isTruth) || /^$|[^!-~]/.test(value.text)
+    ? stringLiteral(value.text)
+    : value.text);
 
 /** Whether the answer is what the report got or, if it does not say, other than it expected. */
 function isWrong({ got, expected }: Account, { answer, last }: Reading, trace: Trace): boolean {
@@ -84,11 +92,11 @@ function signsOf({ got, expected, named }: Complaint, shown: Reading, all: reado
       isAnswer(other.trace, other.answer, expected),
   );
   return [
-    sign('reported-result', 'the report complains of this very result'),
+    sign('reported-result', 'the report complains of this very result, and is taken at its word on what is right'),
     (got?.text.length ?? 0) >= DISTINCTIVE &&
       !got?.isTruth &&
       !got?.constant &&
-      sign('distinctive', `${got?.text} would hardly come by chance`),
+      sign('distinctive', `${shownAs(shown.answer, got)} would hardly come by chance`),
     !named.includes(last.op) && sign('guessed-function', `the report does not name ${last.op}`),
     !(got && expected) && sign('half-told', `the report gives no value that ${got ? 'was expected' : 'came'}`),
     licence > 0 && sign('made-up', 'it adds values to those of the report, or takes them in another order'),
@@ -124,13 +132,14 @@ export async function reportedDefect(
     const holds = claimOf(context, complaint, shown);
     const ids = refsIn(holds).map(({ step }) => step);
     const step = steps.findLast(({ id }) => ids.includes(id))?.id ?? focus.id;
+    const [came, wanted] = [shownAs(shown.answer, got), shownAs(shown.answer, expected)];
     return {
       kind: 'contract',
       family: familyOf(intended, 'reported', [focus.op]),
       key: `reported(${focus.op})`,
       functions: [...new Set([focus.op, shown.last.op])],
-      reason: `${shown.last.op} ${got ? `gives ${got.text}` : `does not give ${expected?.text}`}, as the report says`,
-      expected: `${shown.last.op} ${expected ? `gives ${expected.text}` : `does not give ${got?.text}`}`,
+      reason: `${shown.last.op} ${got ? `gives ${came}` : `does not give ${wanted}`}, as the report says`,
+      expected: `${shown.last.op} ${expected ? `gives ${wanted}` : `does not give ${came}`}`,
       why: "These calls take the report's values, and give the result that it complains of.",
       ...weigh('contract', signsOf(complaint, shown, readings)),
       test: sequenceTest(withCleanup(intended, steps), focus.id, [

@@ -1,5 +1,5 @@
 // Looks for the faults that only another build shows: at -O0, under MemorySanitizer, or in builds that disagree.
-import { type ReplayVariant } from '../../build/variants.js';
+import type { ReplayVariant } from '../../build/variants.js';
 import type { Library } from '../../build/library.js';
 import { BuildFailure } from '../../build/systems/system.js';
 import type { Hints } from '../../contracts/usage.js';

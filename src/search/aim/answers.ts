@@ -1,5 +1,5 @@
 // What a sequence's last call gives, in each form in which a report might quote it.
-import { allOf, binary, builtin, type Expression, valueAt } from '../../program/expression.js';
+import { allOf, binary, builtin, type Expression, FALSE, literal, valueAt } from '../../program/expression.js';
 import { exactly, integerOf, isInteger } from '../../program/integers.js';
 import type { Trace } from '../../program/observation.js';
 import { keyOf, nextId, type Ref, refAt, refIn, refTo, type Step } from '../../program/sequence.js';
@@ -16,6 +16,8 @@ export interface Answer {
 }
 
 const ROOM = 256;
+/** A margin below this share of its number would be lost in printing. */
+const NEGLIGIBLE = 1e-12;
 
 function answersOf(traits: ApiTraits, { id, op }: Step): Answer[] {
   const callable = traits.spec.get(op);
@@ -66,6 +68,8 @@ export function withAnswers(
 export const fitsAnswer = ({ refs, isText }: Answer, { numbers, constant, isTruth }: ToldValue): boolean =>
   isText ? !constant && !isTruth : numbers.length === refs.length;
 
+const isTrue = ({ isTruth, numbers }: ToldValue): boolean => isTruth === true && numbers[0]?.value === 1;
+
 export function isAnswer(trace: Trace, answer: Answer, value: ToldValue): boolean {
   return (
     fitsAnswer(answer, value) &&
@@ -73,18 +77,29 @@ export function isAnswer(trace: Trace, answer: Answer, value: ToldValue): boolea
       const [seen, told] = [trace.values.get(keyOf(ref)), value.numbers[index]];
       if (seen?.kind === 'text' || seen?.kind === 'bytes') return answer.isText && seen.text === value.text;
       if (!told) return false;
-      if (seen?.kind === 'int') return isInteger(told) && seen.value === integerOf(told);
-      return seen?.kind === 'float' && seen.value === told.value;
+      if (seen?.kind === 'float') return Math.abs(seen.value - told.value) <= (value.margin ?? 0);
+      if (seen?.kind !== 'int') return false;
+      // C's predicates may give any positive number for true. A negative one is likelier an error.
+      return isTrue(value) ? seen.value > 0n : isInteger(told) && seen.value === integerOf(told);
     })
   );
 }
 
+function numberIs(seen: Expression, value: ToldValue, index: number): Expression {
+  const [told = exactly(0n), margin = 0] = [value.numbers[index], value.margin];
+  if (isTrue(value)) return binary(seen, '>', FALSE);
+  const end = (side: number): Expression => literal(Number((told.value + side * margin).toPrecision(15)));
+  return margin > NEGLIGIBLE * Math.abs(told.value)
+    ? allOf(binary(seen, '>=', end(-1)), binary(seen, '<=', end(1)))
+    : binary(seen, '==', { ...told, name: value.constant });
+}
+
 /** That the answer is this value. */
-export const answerIs = ({ refs, isText }: Answer, { text, numbers, constant }: ToldValue): Expression =>
+export const answerIs = ({ refs, isText }: Answer, value: ToldValue): Expression =>
   allOf(
     ...refs.map((ref, index) =>
       isText
-        ? builtin('same_text', valueAt(ref), { kind: 'text', text })
-        : binary(valueAt(ref), '==', { ...(numbers[index] ?? exactly(0n)), name: constant }),
+        ? builtin('same_text', valueAt(ref), { kind: 'text', text: value.text })
+        : numberIs(valueAt(ref), value, index),
     ),
   );

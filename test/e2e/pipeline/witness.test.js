@@ -68,8 +68,8 @@ long fare_change(int paid, int due) { return (long)paid - due; }\n`,
 
   test('is acted out in its order, and its expectation is asserted', async () => {
     const report = 'After fare_new(3) and fare_add_riders(14), fare_due returns 1490. I expected 1470.';
-    const { exitCode, source } = await witness(library(), report);
-    expect(exitCode).toBe(0);
+    const { exitCode, source, stdout } = await witness(library(), report);
+    expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/fare_due gives 1490[^]*taken at its word/)]);
     expect(source).toMatch(/fare_new\(3\)[^]*fare_add_riders\(\w+, 14\)[^]*fare_due[^]*!= 1470/);
   });
 
