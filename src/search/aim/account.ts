@@ -84,7 +84,7 @@ function partAfter(cue: string): Mention['part'] {
 
 /** The cue of "28 was expected", which comes after its value. */
 function partBefore([verb, participle]: readonly ReportToken[]): Mention['part'] | undefined {
-  const isPassive = /^(is|was)$/.test(verb?.written ?? '') && /ed$/.test(participle?.bare ?? '');
+  const isPassive = /^(is|was)$/.test(verb?.written ?? '') && participle?.bare.endsWith('ed');
   const part = isPassive ? partAfter(participle?.bare ?? '') : 'input';
   return part === 'input' ? undefined : part;
 }
@@ -107,7 +107,7 @@ function mentionsIn(api: Api, report: string): Mention[] {
       ];
       const before = last?.clause === clause ? last : undefined;
       // In "I expected 3 to give 4" the 3 is an input after all.
-      const isDeferred = before?.part === 'expected' && /^to /.test(cue) && mentions('outcome', cue);
+      const isDeferred = before?.part === 'expected' && cue.startsWith('to ') && mentions('outcome', cue);
       if (isDeferred) found[found.indexOf(before)] = { ...before, part: 'input' };
       const isCorrection = before?.part === 'got' && /^(and )?not$/.test(cue);
       const part = passive ?? (isDeferred || isCorrection ? 'expected' : partAfter(cue));
