@@ -20,7 +20,7 @@ export interface Complaint extends Account {
 }
 
 /** A reenactment that was run, with one of its answers. */
-interface Reading extends Reenactment {
+interface ReportReading extends Reenactment {
   /** The steps, with the calls that observe the result. */
   readonly observed: readonly Step[];
   readonly last: Step;
@@ -43,7 +43,7 @@ const shownAs = ({ isText }: Answer, value: ToldValue | undefined): string | und
     : value.text);
 
 /** Whether the answer is what the report got or, if it does not say, other than it expected. */
-function isWrong({ got, expected }: Account, { answer, last }: Reading, trace: Trace): boolean {
+function isWrong({ got, expected }: Account, { answer, last }: ReportReading, trace: Trace): boolean {
   if (got) return isAnswer(trace, answer, got);
   // With no result to recognise, calls that lack some state of the reporter's would pass for the fault. So only a refusal counts.
   const isRefusal = expected && (expected.isTruth || expected.constant) && answer.refs[0]?.step === last.id;
@@ -54,7 +54,7 @@ function isWrong({ got, expected }: Account, { answer, last }: Reading, trace: T
 function claimOf(
   { oracles: { intended } }: TriageContext,
   { got, expected }: Account,
-  { last, answer }: Reading,
+  { last, answer }: ReportReading,
 ): Expression {
   const { contract, operation } = intended.get(last.op);
   const status = { refs: [{ step: last.id }], isText: false };
@@ -69,7 +69,7 @@ function claimOf(
 async function essentials(
   context: TriageContext,
   account: Account,
-  reading: Reading,
+  reading: ReportReading,
 ): Promise<readonly Step[] | undefined> {
   let steps = reading.observed;
   for (const { id } of reading.observed.toReversed()) {
@@ -81,7 +81,7 @@ async function essentials(
   return reading.told.every((id) => steps.some((step) => step.id === id)) ? steps : undefined;
 }
 
-function signsOf({ got, expected, named }: Complaint, shown: Reading, all: readonly Reading[]): Signs {
+function signsOf({ got, expected, named }: Complaint, shown: ReportReading, all: readonly ReportReading[]): Signs {
   const { last, licence } = shown;
   // Another reading that gives what was expected shows that this one may merely be a wrong call.
   const isAmbiguous = all.some(
@@ -112,15 +112,15 @@ export async function reportedDefect(
 ): Promise<Defect | undefined> {
   const [{ intended, traits }, { got, expected, functions }] = [context.oracles, complaint];
   if (!got && !expected) return undefined;
-  const read = async (each: Reenactment): Promise<Reading[]> => {
+  const read = async (each: Reenactment): Promise<ReportReading[]> => {
     const [{ steps: observed, answers }, last] = [withAnswers(generator, traits, each.steps), each.steps.at(-1)];
     const trace = await context.trace(withCleanup(intended, observed));
     const isWhole = last && isComplete(trace) && trace.thrown.length === 0 && each.told.length > 0;
     return isWhole ? answers.map((answer) => ({ ...each, observed, last, answer, trace })) : [];
   };
   const readings = (await Promise.all(reenactments.map(read))).flat();
-  const isUnfit = ({ answer }: Reading): number => Number(!expected || !fitsAnswer(answer, expected));
-  const distance = ({ licence, last }: Reading): number =>
+  const isUnfit = ({ answer }: ReportReading): number => Number(!expected || !fitsAnswer(answer, expected));
+  const distance = ({ licence, last }: ReportReading): number =>
     licence + (functions.includes(last.op) ? functions.indexOf(last.op) / functions.length : 1);
   const showings = readings
     .filter((each) => isWrong(complaint, each, each.trace))

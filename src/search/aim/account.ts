@@ -32,7 +32,7 @@ export interface Account {
   readonly expected?: ToldValue;
 }
 
-interface Mention {
+interface ValueMention {
   readonly value: ToldValue;
   readonly part: 'input' | 'got' | 'expected';
   readonly clause: number;
@@ -73,7 +73,7 @@ function toldIn(token: string, constants: ReadonlyMap<string, readonly [string, 
 }
 
 /** What the words before a value make of it. To deny a result is to expect it, and to forbid one is to have got it. */
-function partAfter(cue: string): Mention['part'] {
+function partAfter(cue: string): ValueMention['part'] {
   const phrases = cue.split(/[,;:]| and /);
   const wish = phrases.findLast((each) => mentions('expectation', each) || FORBIDDING.test(each));
   const outcome = phrases.findLast((each) => mentions('outcome', each));
@@ -83,16 +83,16 @@ function partAfter(cue: string): Mention['part'] {
 }
 
 /** The cue of "28 was expected", which comes after its value. */
-function partBefore([verb, participle]: readonly ReportToken[]): Mention['part'] | undefined {
+function partBefore([verb, participle]: readonly ReportToken[]): ValueMention['part'] | undefined {
   const isPassive = /^(is|was)$/.test(verb?.written ?? '') && participle?.bare.endsWith('ed');
   const part = isPassive ? partAfter(participle?.bare ?? '') : 'input';
   return part === 'input' ? undefined : part;
 }
 
-function mentionsIn(api: Api, report: string): Mention[] {
+function mentionsIn(api: Api, report: string): ValueMention[] {
   const constants = new Map([...constantValues(api)].map((entry) => [ownName(entry[0]), entry] as const));
   const tokens = tokensIn(report, new Set(api.functions.map(({ name }) => ownName(name))));
-  const found: Mention[] = [];
+  const found: ValueMention[] = [];
   let [clause, said]: [number, string[]] = [0, []];
   for (const [at, { written, bare, isArgument }] of tokens.entries()) {
     const value = bare === '' ? undefined : toldIn(bare, constants);
@@ -130,13 +130,13 @@ function apartFrom(value: ToldValue | undefined, other: ToldValue | undefined): 
 export function accountIn(api: Api, report: string): Account {
   const all = mentionsIn(api, report);
   const wish = all.findIndex(({ part }) => part === 'expected');
-  const isGot = ({ part, value }: Mention): boolean => part === 'got' && !value.isSpelled;
+  const isGot = ({ part, value }: ValueMention): boolean => part === 'got' && !value.isSpelled;
   const first = all.find(isGot);
   // A report may first tell of a case that works. The wrong result is the one next to what was expected.
   const got =
     all.slice(0, Math.max(0, wish)).findLast(isGot) ??
     all.findLast((each) => isGot(each) && each.clause === first?.clause);
-  const isOfAnotherCase = ({ clause }: Mention): boolean =>
+  const isOfAnotherCase = ({ clause }: ValueMention): boolean =>
     clause !== got?.clause && all.some((each) => isGot(each) && each.clause === clause);
   const rest = all.filter((each, index) => each !== got && index !== wish && !each.value.isTruth);
   const earlier = rest.filter(

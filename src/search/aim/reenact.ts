@@ -18,7 +18,7 @@ export interface Reenactment {
 }
 
 /** An argument that is a literal. */
-interface Opening {
+interface LiteralPlace {
   readonly step: Step;
   readonly index: number;
   readonly isText: boolean;
@@ -28,7 +28,7 @@ const IN_ORDER = 0.65;
 /** What taking the values out of their order adds to the licence. Each value that is made up adds 1. */
 const DISORDER = 2;
 
-function openingsIn(spec: ApiSpec, steps: readonly Step[]): Opening[] {
+function openingsIn(spec: ApiSpec, steps: readonly Step[]): LiteralPlace[] {
   return steps.flatMap((step) =>
     spec.get(step.op).contract.roles.flatMap((role, index) => {
       const arg = step.args[index];
@@ -41,12 +41,12 @@ function openingsIn(spec: ApiSpec, steps: readonly Step[]): Opening[] {
 /** The ways to pass a value: as one text, or as its numbers to neighbouring parameters. */
 function placesFor(
   value: ToldValue,
-  openings: readonly Opening[],
-  taken: ReadonlyMap<Opening, Arg>,
-): [Opening, Arg][][] {
+  openings: readonly LiteralPlace[],
+  taken: ReadonlyMap<LiteralPlace, Arg>,
+): [LiteralPlace, Arg][][] {
   const numbers = value.constant ? [{ kind: 'constant', names: [value.constant] } as const] : value.numbers;
   return openings
-    .map((first, at): [Opening, Arg][] => {
+    .map((first, at): [LiteralPlace, Arg][] => {
       if (first.isText) return value.constant ? [] : [[first, text(value.text)]];
       const run = openings.slice(at, at + numbers.length).filter(({ step, isText }) => step === first.step && !isText);
       return run.length < numbers.length ? [] : run.map((each, index) => [each, numbers[index] ?? number(0)]);
@@ -56,8 +56,8 @@ function placesFor(
 
 /** Puts the account's values in place of the steps' own. Undefined unless every input finds a place. */
 function withValues(spec: ApiSpec, random: Random, draft: readonly Step[], account: Account): Reenactment | undefined {
-  const [openings, taken] = [openingsIn(spec, draft), new Map<Opening, Arg>()];
-  const place = (value: ToldValue | undefined): Opening | undefined => {
+  const [openings, taken] = [openingsIn(spec, draft), new Map<LiteralPlace, Arg>()];
+  const place = (value: ToldValue | undefined): LiteralPlace | undefined => {
     const ways = value ? placesFor(value, openings, taken) : [];
     const way = random.chance(IN_ORDER) ? ways[0] : random.pick(ways);
     for (const [opening, arg] of way ?? []) taken.set(opening, arg);
