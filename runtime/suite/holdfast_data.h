@@ -52,6 +52,7 @@ const void *test_piece(int pipe);
 const char *test_piece_text(int pipe);
 int test_piece_byte(int pipe);
 size_t test_piece_size(int pipe);
+void *test_room(int pipe);
 void test_took(int pipe, long number);
 void test_left(int pipe, long number);
 int test_wrote(int pipe, const void *bytes, long count);
@@ -275,7 +276,7 @@ int test_pipe(const void *input, size_t size, size_t first, size_t second, size_
     memset(p, 0, sizeof *p);
     p->input = (const char *)input;
     p->size = size < sizeof test_pipe_memory[0] ? size : 0;
-    p->cuts[0] = first, p->cuts[1] = second, p->room = room, p->took = -1;
+    p->cuts[0] = first, p->cuts[1] = second, p->room = room < sizeof test_pipe_memory[0] ? room : 0, p->took = -1;
     p->output = test_pipe_memory[index];
     test_listener = test_hear;
     test_cut(p);
@@ -298,6 +299,12 @@ int test_piece_byte(int pipe) {
     if (test_piece_size(pipe) == 0) test_spoil();
     test_pipes[pipe].took = 1;
     return *(const unsigned char *)test_piece(pipe);
+}
+
+/* Room for output, for a stream that takes the address of a pointer to it. */
+void *test_room(int pipe) {
+    static char room[(1 << 18) + 1];
+    return memset(room, 0, test_pipes[pipe].room + 1);
 }
 
 /* Unless one of these says otherwise, a call takes the whole piece. */
@@ -331,6 +338,7 @@ int test_next(int pipe, long status, long least, long most) {
     int is_full = p->fresh > 0 && p->room > 0 && p->fresh + 16 > p->room;
     if (took > p->end - p->taken || ++p->rounds > 4000) return test_spoil(), 0;
     p->taken += took;
+    if (p->fresh > 0) p->events = p->events * 1000003UL + p->fresh;
     p->idle = took > 0 || p->written > p->mark || p->taken == p->end ? 0 : p->idle + 1;
     p->mark = p->written, p->fresh = 0, p->took = -1, p->status = status;
     p->has_stopped = status < least || status > most || p->idle > 1;

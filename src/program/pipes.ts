@@ -14,6 +14,7 @@ export const PIPE = {
   pieceText: 'test_piece_text',
   pieceByte: 'test_piece_byte',
   pieceSize: 'test_piece_size',
+  room: 'test_room',
   took: 'test_took',
   left: 'test_left',
   wrote: 'test_wrote',
@@ -34,9 +35,12 @@ export const PIPE = {
 export const PIPE_ROOM = 1 << 18;
 
 const NAMES: ReadonlySet<string> = new Set(Object.values(PIPE));
-const BYTE_CONTAINER = /^std::(string|vector<(char|unsigned char|(std::)?uint8_t|std::byte)>)$/;
+const BYTE_CONTAINER =
+  /^(std::optional<)?std::(string|string_view|vector<(char|unsigned char|(std::)?uint8_t|std::byte)>) ?>?$/;
 
-/** The operation that keeps the contents of a standard container of bytes. */
+export const isOptional = (type: string): boolean => type.startsWith('std::optional<');
+
+/** The operation that keeps the contents of a standard container of bytes, and gives whether there were any. */
 export const wroteAllOf = (type: string): string => `${PIPE.wrote}(${type})`;
 /** The operations that give the address and the size of such a container's bytes. */
 export const bytesOf = (type: string): string => `test_bytes(${type})`;
@@ -77,19 +81,24 @@ export function pipeHelpers({ functions, records, cpp }: Api): Helper[] {
     helper(PIPE.pieceText, text),
     helper(PIPE.pieceByte, INT),
     helper(PIPE.pieceSize, SIZE),
+    helper(PIPE.room, pointerTo(VOID)),
     ...[PIPE.took, PIPE.left, PIPE.gave].map((name) => helper(name, VOID, { number: LONG })),
     helper(PIPE.wrote, INT, { bytes, count: LONG }),
     helper(PIPE.wroteText, INT, { text: bytes }),
     ...[...containers].map(([name, type]) => ({
-      ...helper(wroteAllOf(name), VOID, { bytes: type }),
-      pattern: `${PIPE.wrote}($0, $1.data(), static_cast<long>($1.size()))`,
+      ...helper(wroteAllOf(name), INT, { bytes: type }),
+      pattern: isOptional(name)
+        ? `($1.has_value() && (${PIPE.wrote}($0, $1.value().data(), static_cast<long>($1.value().size())), true))`
+        : `(${PIPE.wrote}($0, $1.data(), static_cast<long>($1.size())), !$1.empty())`,
     })),
-    ...[...containers].flatMap(([name, type]): Helper[] =>
-      [
-        { name: bytesOf(name), result: bytes, pattern: 'static_cast<const void *>($0.data())' },
-        { name: sizeOfAll(name), result: SIZE, pattern: '$0.size()' },
-      ].map((each) => ({ ...each, kind: 'helper', params: [{ name: 'bytes', type }] })),
-    ),
+    ...[...containers]
+      .filter(([name]) => !isOptional(name))
+      .flatMap(([name, type]): Helper[] =>
+        [
+          { name: bytesOf(name), result: bytes, pattern: 'static_cast<const void *>($0.data())' },
+          { name: sizeOfAll(name), result: SIZE, pattern: '$0.size()' },
+        ].map((each) => ({ ...each, kind: 'helper', params: [{ name: 'bytes', type }] })),
+      ),
     helper(PIPE.next, INT, range),
     helper(PIPE.again, INT, range),
     helper(PIPE.pause, VOID),

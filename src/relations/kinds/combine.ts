@@ -6,7 +6,7 @@ import { type Arg, NULL, number, refTo, type Step, withArg } from '../../program
 import { words } from '../../program/words.js';
 import { areAlike } from '../dataflow.js';
 import { isRunning, piecesOf, withPiece } from '../streams/pieces.js';
-import { implied, type Relation, stated } from '../relation.js';
+import { implied, type Relation, stated, tried } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
@@ -44,11 +44,24 @@ export const combine: Relation = {
       .flatMap((combiner) =>
         traits.calls.filter((sum) => stemOf(sum) === stemOf(combiner)).map((sum) => [sum, combiner]),
       ),
+  candidates(traits) {
+    const combiners = traits.calls.filter(
+      (each) => traits.typeOf(each) === undefined && traits.dataflow(each).inputs.length === 3,
+    );
+    const sums = traits.calls.filter((each) => traits.dataflow(each).inputs.some(({ length }) => length !== undefined));
+    return sums.flatMap((sum) =>
+      combiners.filter((each) => fit(traits, sum, each)).map((each) => ({ members: [sum, each] })),
+    );
+  },
   instantiate(traits, sum, combiner) {
     if (!fit(traits, sum, combiner)) return undefined;
     return {
       statement: `${combiner.name} gives for two pieces what ${sum.name} gives for the whole`,
-      support: stated(saying([combiner], 'concatenation')) ?? implied(sum, combiner),
+      support:
+        stated(saying([combiner], 'concatenation')) ??
+        (named('combines', combiner.name)
+          ? implied(sum, combiner)
+          : tried('a function does not join two checksums by chance')),
       derive(test) {
         const [head, tail] = piecesOf(test, test.anchor, undefined, 0);
         const start = test.inputs(test.anchor).find(({ slot }) => slot.kind === 'number');

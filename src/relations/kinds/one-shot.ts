@@ -64,7 +64,7 @@ export function compareWithWhole(test: RelationTest, law: StreamLaw): readonly [
 /** A function of a whole buffer gives what a stream with the same options gives. */
 export const oneShot = streamRelation({
   name: 'one-shot',
-  weight: 2,
+  weight: 3,
   members: 4,
   guess(traits, whole, start, feeder, finisher) {
     const [other, flow] = [guessFlow(traits, whole), guessFlow(traits, feeder, finisher, start)];

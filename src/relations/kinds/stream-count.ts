@@ -1,5 +1,5 @@
 import type { Callable } from '../../program/api-spec.js';
-import { allOf, not } from '../../program/expression.js';
+import { not } from '../../program/expression.js';
 import { PIPE } from '../../program/pipes.js';
 import { tried } from '../relation.js';
 import type { RelationTest } from '../relation-test.js';
@@ -18,7 +18,7 @@ export function checkCount(test: RelationTest, law: StreamLaw, counter: Callable
   const count = run.ask(law.form === 'output' ? PIPE.outputSize : PIPE.inputTaken);
   test.assume(run.isSound);
   const isRight = equal(test.result(test.call(counter, subject)), count);
-  test.check('value', isRight, allOf(not(run.hasStopped), run.endsWell));
+  test.check('value', isRight, law.form === 'output' ? run.isAccepted : not(run.hasStopped));
   if (wantedBy(law)('after a stop') && law.flow.feed.taken) test.check('after a stop', isRight, run.hasStopped);
   return [run];
 }

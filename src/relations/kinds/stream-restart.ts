@@ -42,6 +42,7 @@ export function compareWithCopy(test: RelationTest, law: StreamLaw, copy: Callab
 /** A stream that is reset half-way behaves as a new one, and a copy that is made half-way as the original. */
 export const streamRestart = streamRelation({
   name: 'stream-restart',
+  weight: 1.5,
   members: 2,
   guess(traits, feeder) {
     const flow = guessFlow(traits, feeder);

@@ -55,7 +55,7 @@ export function encodeThenDecode(test: RelationTest, law: StreamLaw): readonly [
 /** What one stream encodes, under whatever options it was given and however it was cut, another decodes. */
 export const streamRoundTrip = streamRelation({
   name: 'stream-round-trip',
-  weight: 3,
+  weight: 4,
   members: 2,
   guess(traits, encoder, decoder) {
     const [flow, other] = [guessFlow(traits, encoder), guessFlow(traits, decoder)];

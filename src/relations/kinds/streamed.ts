@@ -48,7 +48,7 @@ const running = (feeder: Callable): RelationInstance => ({
 
 const ofObjects = streamRelation({
   name: 'streamed',
-  weight: 3,
+  weight: 5,
   members: 1,
   guess(traits, feeder) {
     const flow = guessFlow(traits, feeder);

@@ -1,7 +1,7 @@
 import type { Callable } from '../../program/api-spec.js';
-import { type Expression, TRUE } from '../../program/expression.js';
+import type { Expression } from '../../program/expression.js';
 import { sumOf } from '../../program/lists.js';
-import { type Arg, lengthOf, RESULT, refIn, type Step, withArg } from '../../program/sequence.js';
+import { type Arg, lengthOf, refIn, type Step, withArg } from '../../program/sequence.js';
 import { isInDomain, type Pair, pairsOf, readBack, sharedPosition } from '../messages/pairs.js';
 import { callFilling, objectGiven, Transmission, type Wire, wiresOf } from '../messages/wire.js';
 import { usesObject } from '../paired-runs.js';
@@ -94,9 +94,7 @@ function read(
       expect(isJudged, 'accepted', test.succeeded(entered));
       read(test, law, transmission, item.items, objectGiven(test, entered, holder));
     } else {
-      const { step, claims } = readBack(test, item.pair, item.step, holder);
-      // A result that is the value says nothing of success.
-      expect(isJudged, 'accepted', item.pair.at === RESULT || item.pair.count === RESULT ? TRUE : test.succeeded(step));
+      const claims = readBack(test, item.pair, item.step, holder, (worked) => expect(isJudged, 'accepted', worked));
       for (const claim of claims) expect(isJudged, 'value', claim);
     }
   }
@@ -163,7 +161,7 @@ function instantiateVariant(
 /** What a writer is given, among other values and inside groups, is what a reader gives back. */
 export const writeRead: Relation = {
   name: 'write-read',
-  weight: 1.5,
+  weight: 3,
   instantiateVariant,
   instantiate(traits, put, get) {
     const key = ruleKey('write-read', [put.name, get.name]);

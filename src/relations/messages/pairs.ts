@@ -1,10 +1,11 @@
 // A put and the get that reads back what it wrote, with the values for which that is meant to hold.
 import { type CType, isData, pointee, sizeOf } from '../../program/api.js';
-import type { Callable } from '../../program/api-spec.js';
+import type { ApiSpec, Callable } from '../../program/api-spec.js';
 import { lengthPosition, takesPath } from '../../program/contract.js';
-import { allOf, binary, builtin, type Expression, literal, TRUE, valueAt } from '../../program/expression.js';
+import { binary, builtin, type Expression, literal, TRUE, valueAt } from '../../program/expression.js';
 import { endsOf, integerOf } from '../../program/integers.js';
-import { type Arg, isBytes, lengthOf, number, RESULT, refAt, type Step } from '../../program/sequence.js';
+import { isOptional } from '../../program/pipes.js';
+import { type Arg, refTo, isBytes, lengthOf, number, RESULT, refAt, type Step } from '../../program/sequence.js';
 import { isStatus, type ValueSlot } from '../dataflow.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
@@ -44,10 +45,16 @@ export const isPut = (traits: ApiTraits, callable: Callable): boolean => {
 const positionsOf = ({ contract }: Callable, kind: string): number[] =>
   contract.roles.flatMap((role, index) => (role.kind === kind ? [index] : []));
 
+/** One of the accessors of the `std::optional` that a get returns, if it returns one. */
+function unwrapperOf(spec: ApiSpec, { contract }: Callable, accessor: 'value' | 'has_value'): Callable | undefined {
+  const made = contract.yields.find(({ position, type }) => position === RESULT && isOptional(type));
+  return made && spec.find(`${made.type}::${accessor}`);
+}
+
 /** The type of what a call gives at a position. */
-export function givenType({ params, operation }: Callable, at: number): CType {
-  const type = params[at]?.type;
-  return type ? (pointee(type) ?? type) : operation.result;
+export function givenType(spec: ApiSpec, get: Callable, at: number): CType {
+  const type = get.params[at]?.type;
+  return type ? (pointee(type) ?? type) : (unwrapperOf(spec, get, 'value') ?? get).operation.result;
 }
 
 /** For each number that the get takes, the position of the put's that it repeats. Undefined if one has none. */
@@ -65,18 +72,19 @@ function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable)
   const cells = positionsOf(get, 'cell');
   const hasResult = !isStatus(get) || traits.dataflow(get).outputs.length === 0;
   const places = [...cells, ...(hasResult ? [RESULT] : [])];
-  if (kind === 'number') return places.filter((at) => givenType(get, at).kind === type.kind).map((at) => ({ at }));
+  if (kind === 'number')
+    return places.filter((at) => givenType(traits.spec, get, at).kind === type.kind).map((at) => ({ at }));
   const isAlike = (at: number): boolean =>
-    givenType(get, at).spelling === pointee(type)?.spelling.replace('const ', '');
+    givenType(traits.spec, get, at).spelling === pointee(type)?.spelling.replace('const ', '');
   const buffers =
     kind === 'array'
       ? positionsOf(get, 'array').filter(isAlike)
-      : [...positionsOf(get, 'output'), ...places.filter((at) => isData(givenType(get, at)))];
+      : [...positionsOf(get, 'output'), ...places.filter((at) => isData(givenType(traits.spec, get, at)))];
   return buffers.flatMap((at) => {
     const room = lengthPosition(get.contract, at);
     const counts = [
       ...(get.params[room]?.type.kind === 'pointer' ? [room] : []),
-      ...places.filter((each) => givenType(get, each).kind === 'int'),
+      ...places.filter((each) => givenType(traits.spec, get, each).kind === 'int'),
     ];
     return [...counts.map((count) => ({ at, count })), { at }];
   });
@@ -110,7 +118,7 @@ export const sharedPosition = (traits: ApiTraits, { put, get, value }: Pair): nu
 
 /** The least and the most integer that a pair is meant to carry, in `width` bits if it takes a width. */
 export function domainOf({ spec }: ApiTraits, pair: Pair, width?: number): readonly [bigint, bigint] | undefined {
-  const types = [spec.get(pair.put).params[pair.value]?.type, givenType(spec.get(pair.get), pair.at)];
+  const types = [spec.get(pair.put).params[pair.value]?.type, givenType(spec, spec.get(pair.get), pair.at)];
   const ends = types.flatMap((type) => (type?.kind === 'int' ? [endsOf(type)] : []));
   const isSigned = !pair.isNatural && ends.every(([least]) => least < 0n);
   const bits = width ?? pair.most;
@@ -143,7 +151,8 @@ export function isInDomain(traits: ApiTraits, pair: Pair, { args }: Step): boole
   const width = pair.shared === 'width' ? (spec.valueOf(args[sharedPosition(traits, pair) ?? -1]) ?? 0) : undefined;
   if (
     width !== undefined &&
-    (width < 1 || width > (pair.most ?? 8 * Math.min(sizeOf(type), sizeOf(givenType(spec.get(pair.get), pair.at)))))
+    (width < 1 ||
+      width > (pair.most ?? 8 * Math.min(sizeOf(type), sizeOf(givenType(spec, spec.get(pair.get), pair.at)))))
   )
     return false;
   const [least, most] = need(domainOf(traits, pair, width));
@@ -151,13 +160,14 @@ export function isInDomain(traits: ApiTraits, pair: Pair, { args }: Step): boole
   return whole >= least && whole <= most;
 }
 
-/** Adds the get for a put. Gives its step, and what it is to have given. */
+/** Adds the get for a put. `accept` is told when it has succeeded. Gives what is then to hold. */
 export function readBack(
   test: RelationTest,
   pair: Pair,
   written: Step,
   holder: Arg,
-): { step: Step; claims: Expression[] } {
+  accept: (succeeded: Expression) => void,
+): Expression[] {
   const [put, get] = [test.spec.get(pair.put), test.spec.get(pair.get)];
   const arg = need(written.args[pair.value]);
   const length = lengthOf(arg);
@@ -166,7 +176,7 @@ export function readBack(
   for (const [own, at] of need(sharedOf(put, get, pair.value))) given[own] = written.args[at];
   const isString = lengthPosition(put.contract, pair.value) < 0 && isBytes(arg);
   // Bytes that are written with no length are read by asking for as many. Text may need room for its terminator.
-  const hasSlack = isString || (pair.count !== undefined && givenType(get, pair.at).spelling === 'char');
+  const hasSlack = isString || (pair.count !== undefined && givenType(test.spec, get, pair.at).spelling === 'char');
   const room = (length ?? 0) + (hasSlack ? 8 : 0);
   const role = get.contract.roles[pair.at];
   if (role?.kind === 'array') given[pair.at] = { kind: 'array', items: Array.from({ length: room }, () => number(0)) };
@@ -174,18 +184,30 @@ export function readBack(
   if (role?.kind === 'output' && room === 0)
     need(lengthPosition(get.contract, pair.at) < 0 || pair.count !== undefined);
   const step = test.add(get, given);
+  const unwrap = (accessor: 'value' | 'has_value'): Step | undefined => {
+    const callable = pair.at === RESULT ? unwrapperOf(test.spec, get, accessor) : undefined;
+    return callable && test.add(callable, [refTo({ step: step.id })]);
+  };
+  const asked = unwrap('has_value');
+  // A result that is the value says nothing of success.
+  accept(
+    asked
+      ? binary(test.result(asked), '!=', literal(0))
+      : [pair.at, pair.count].includes(RESULT)
+        ? TRUE
+        : test.succeeded(step),
+  );
   const [actual, expected] = [
-    valueAt(refAt(step.id, pair.at)),
+    valueAt(refAt((unwrap('value') ?? step).id, pair.at)),
     need(test.inputs(written).find(({ slot }) => slot.position === pair.value)).value,
   ];
-  if (length === undefined) return { step, claims: [binary(actual, '==', expected)] };
-  const bytes =
-    length * sizeOf(arg.kind === 'array' ? givenType(get, pair.at) : { ...get.operation.result, kind: 'void' });
+  if (length === undefined) return [binary(actual, '==', expected)];
+  const bytes = arg.kind === 'array' ? length * sizeOf(givenType(test.spec, get, pair.at)) : length;
   const original = valueAt(refAt(written.id, pair.value));
   const counted = pair.count === undefined ? TRUE : binary(valueAt(refAt(step.id, pair.count)), '==', literal(length));
   const isSame =
     isString && pair.count === undefined
       ? builtin('same_text', actual, original)
       : builtin('same_bytes', actual, original, literal(bytes));
-  return { step, claims: [counted, isSame].filter((claim) => claim !== allOf()) };
+  return [counted, isSame];
 }

@@ -48,7 +48,7 @@ function mediumOf(maker: Callable): number {
 export const makersOf = (traits: ApiTraits, type: string | undefined): Callable[] =>
   traits.spec.callables.filter(
     (each) =>
-      each.operation.kind === 'call' &&
+      (each.operation.kind === 'call' || each.operation.form === 'constructor') &&
       !each.contract.unusable &&
       each.contract.yields.some((made) => made.type === type && made.ownership !== 'borrowed') &&
       traits.typeOf(each) !== type,

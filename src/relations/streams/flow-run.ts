@@ -23,6 +23,8 @@ import { need, type RelationTest } from '../relation-test.js';
 import { partsOf } from '../sight.js';
 import {
   bufferSetter,
+  cursorOf,
+  isCursor,
   FIELDS,
   type Flow,
   isByteFeed,
@@ -84,6 +86,7 @@ export class FlowRun {
   ending: Expression | undefined;
   private readonly room: number;
   private carrier: Arg | undefined;
+  private hasBegun = false;
   private readonly answers = new Map<string, Step>();
 
   /** Opens the pipe, which hears what callbacks are given from here on. With no `cut` the input is one piece. */
@@ -211,10 +214,16 @@ export class FlowRun {
     return test.add(need(bufferSetter(test.traits, type, 'output')), [carrier], this.room);
   }
 
-  private pieceFor({ contract }: Callable, input: number): Arg[] {
+  private pieceFor(callable: Callable, input: number): Arg[] {
+    const { contract } = callable;
     if (contract.roles[input]?.kind === 'number') return [resultOf(this.help(PIPE.pieceByte))];
-    const isMeasured = input === FIELDS || lengthPosition(contract, input) >= 0;
+    const isMeasured = input === FIELDS || lengthPosition(contract, input) >= 0 || isCursor(callable, input);
     return (isMeasured ? [PIPE.piece, PIPE.pieceSize] : [PIPE.pieceText]).map((op) => resultOf(this.help(op)));
+  }
+
+  private get hasCursors(): boolean {
+    const { op, input = FIELDS } = this.flow.feed;
+    return isCursor(this.test.spec.get(op), input);
   }
 
   /** Adds a port's call, and tells the pipe what it took and gave. Gives the call, and how much it gave. */
@@ -225,7 +234,15 @@ export class FlowRun {
     const { contract, params } = callable;
     const objects = objectsOf(test.traits, callable);
     const piece = port === this.flow.feed ? this.pieceFor(callable, input) : [text(''), number(0)];
+    const cursor = this.hasCursors ? cursorOf(callable, 'output') : undefined;
+    const lent = cursor === undefined ? undefined : resultOf(this.help(PIPE.room));
+    const cells = new Map([
+      ...(isCursor(callable, input) ? piece.map((arg, offset) => [input + offset, arg] as const) : []),
+      ...(lent ? [lent, number(this.room)].map((arg, offset) => [need(cursor) + offset, arg] as const) : []),
+    ]);
     const given = contract.roles.map((role, index): Arg | undefined => {
+      const initial = cells.get(index);
+      if (initial) return { kind: 'cell', initial };
       if (index === input) return piece[0];
       // An integer right after a buffer is its size, whatever else may count it.
       const isSize =
@@ -251,10 +268,10 @@ export class FlowRun {
     };
     if (taken) this.help(taken.isLeft ? PIPE.left : PIPE.took, told(taken, 'bytes'));
     if (!output) return { step };
-    const held = step.args[output.at];
+    const held = lent ?? step.args[output.at];
     const bytes =
       held?.kind === 'ref' ? held : refTo(output.at === FIELDS ? refAt(need(rooms).id, 1) : refAt(step.id, output.at));
-    const made = contract.yields.find(({ position }) => position === output.at);
+    const made = lent ? undefined : contract.yields.find(({ position }) => position === output.at);
     const container = test.spec.find(wroteAllOf(typeAt(callable, output.at) ?? made?.type ?? ''));
     const figure = output.count ? told(output.count, 'output') : number(lengthOf(held) ?? 0);
     const count: Arg = output.count?.isLeft ? { kind: 'rest', total: this.room, ref: need(refIn(figure)) } : figure;
@@ -265,7 +282,7 @@ export class FlowRun {
         : this.help(PIPE.wrote, bytes, count);
     if (made?.type === MEMORY && made.ownership === 'owned' && made.destructor)
       test.again(destruction(test.spec.get(made.destructor), need(refIn(bytes)), 0));
-    return { step, amount: container ? undefined : output.at === RESULT ? resultOf(kept) : count };
+    return { step, amount: container || output.at === RESULT ? resultOf(kept) : count };
   }
 
   /** A drain may give numbers too, such as a code point or the kind of a token. */
@@ -299,7 +316,7 @@ export class FlowRun {
   /** Feeds it the input, or up to where the pipe pauses. */
   feed(subject: Arg | undefined): void {
     const { test } = this;
-    const { feed, drain } = this.flow;
+    const { begin, feed, drain } = this.flow;
     const callable = test.spec.get(feed.op);
     const objects = objectsOf(test.traits, callable);
     this.answers.clear();
@@ -312,11 +329,14 @@ export class FlowRun {
     }
     if (objects.carrier >= 0 && objects.carrier !== objects.subject)
       this.carrier ??= this.blank(need(typeAt(callable, objects.carrier)));
+    if (begin && !this.hasBegun) this.test.assumeSuccess(this.transfer(begin, subject).step);
+    this.hasBegun = true;
     this.help(PIPE.loop);
     const { step } = this.transfer(feed, subject);
     if (drain) this.fetch(drain, subject);
     this.help(PIPE.next, feed.good ? resultOf(step) : number(0), ...(feed.good ?? [0, 0]).map(number));
-    [this.hasStopped, this.status] = [this.ask(PIPE.hasStopped), this.ask(PIPE.lastStatus)];
+    this.hasStopped = binary(this.ask(PIPE.hasStopped), '!=', literal(0));
+    this.status = this.ask(PIPE.lastStatus);
   }
 
   finish(subject: Arg | undefined): void {

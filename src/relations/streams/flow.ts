@@ -42,6 +42,8 @@ export interface Port {
 export interface Flow {
   /** The function that sets up its object. */
   readonly start?: string;
+  /** Called before the first piece, where a frame has to be opened. */
+  readonly begin?: Port;
   readonly feed: Port;
   /** Called after each other call, to fetch what is ready. */
   readonly drain?: Port;
@@ -115,6 +117,23 @@ const isPlain = ({ contract, operation }: Callable): boolean =>
 const numbersOf = (callable: Callable): number[] =>
   positionsOf(callable, (_, index) => callable.contract.roles[index]?.kind === 'number');
 
+/** The position of the address of a pointer to bytes that the call advances, with the address of their number after it. */
+export const cursorOf = (callable: Callable, side: 'input' | 'output'): number | undefined =>
+  positionsOf(callable, (type, index) => {
+    const [held, count] = [pointee(type), callable.params[index + 1]?.type];
+    const areCells = [index, index + 1].every((at) => callable.contract.roles[at]?.kind === 'cell');
+    return (
+      areCells &&
+      held &&
+      isData(held) &&
+      pointee(held)?.isConst === (side === 'input') &&
+      count &&
+      pointee(count)?.kind === 'int'
+    );
+  })[0];
+
+export const isCursor = (callable: Callable, position: number): boolean => cursorOf(callable, 'input') === position;
+
 /** Where the call may take a stream's input. */
 export function inputsOf(traits: ApiTraits, callable: Callable): number[] {
   const { subject, carrier } = objectsOf(traits, callable);
@@ -130,7 +149,8 @@ export function inputsOf(traits: ApiTraits, callable: Callable): number[] {
   if (subject < 0) return given.filter(isFree).slice(-2).toReversed();
   if (given.length > 0) return given.length === 1 && numbers.length <= 2 ? given.filter(isFree) : [];
   if (numbers.length > 1 || pointee(callable.params[subject]?.type ?? callable.operation.result)?.isConst) return [];
-  if (carrier >= 0) return [FIELDS];
+  const cursor = cursorOf(callable, 'input');
+  if (carrier >= 0 || cursor !== undefined) return [cursor ?? FIELDS];
   return numbers.filter((index) => {
     const [role, type] = [roles[index], callable.params[index]?.type];
     return role?.kind === 'number' && type && !isTruthType(type) && (isByte(type) || role.style === 'character');
@@ -143,6 +163,7 @@ const countsBytes = (callable: Callable): boolean =>
 /** The places where a call may count the bytes of the buffer at `buffer`, the likeliest first. */
 function tellsOf(callable: Callable, buffer: number): Tell[] {
   if (buffer === FIELDS) return [{ at: FIELDS, isLeft: true }];
+  if (isCursor(callable, buffer)) return [{ at: buffer + 1, isLeft: true }];
   const own = lengthPosition(callable.contract, buffer);
   const cells = positionsOf(
     callable,
@@ -156,7 +177,9 @@ function tellsOf(callable: Callable, buffer: number): Tell[] {
 }
 
 /** The ways in which a call may give bytes, the likeliest first. */
-export function outputsOf(traits: ApiTraits, callable: Callable): NonNullable<Port['output']>[] {
+export function outputsOf(traits: ApiTraits, callable: Callable, hasCursors = false): NonNullable<Port['output']>[] {
+  const cursor = hasCursors ? cursorOf(callable, 'output') : undefined;
+  if (cursor !== undefined) return [{ at: cursor, count: { at: cursor + 1, isLeft: true } }];
   const { carrier, containers } = objectsOf(traits, callable);
   const { contract, operation } = callable;
   const rooms = positionsOf(callable, (type, index) => contract.roles[index]?.kind === 'output' && isData(type));
@@ -189,11 +212,13 @@ export const isFixed = (traits: ApiTraits, port: Port | undefined): boolean =>
 export function feedsOf(traits: ApiTraits, callable: Callable, input: number): Port[] {
   const op = callable.name;
   const takes = callable.contract.roles[input]?.kind === 'number' ? [] : tellsOf(callable, input);
-  const outputs = outputsOf(traits, callable).filter((output) => !isFixed(traits, { op, output }));
+  const outputs = outputsOf(traits, callable, isCursor(callable, input)).filter(
+    (output) => !isFixed(traits, { op, output }),
+  );
   return [...outputs, ...(outputs.length > 0 && outputs[0]?.at !== RESULT ? [] : [undefined])].flatMap((output) =>
     [
       ...takes.filter(({ at }) => at === FIELDS || at !== output?.count?.at),
-      ...(input === FIELDS ? [] : [undefined]),
+      ...(input === FIELDS || isCursor(callable, input) ? [] : [undefined]),
     ].map((taken) => ({ op, input, taken, output })),
   );
 }
@@ -219,10 +244,15 @@ export function endsOf(traits: ApiTraits, feed: Port): Port[] {
     objectsOf(traits, each).type === type &&
     each.contract.roles.every(({ kind }) => kind !== 'bytes') &&
     numbersOf(each).length === 0 &&
-    !traits.isUnspecified(each);
+    !(traits.isConst(each) && traits.isUnspecified(each));
   const others = traits.calls
     .filter((each) => each !== feeder && isEnd(each))
-    .flatMap((each) => [...outputsOf(traits, each), undefined].map((output) => ({ op: each.name, output })));
+    .flatMap((each) =>
+      [...outputsOf(traits, each, isCursor(feeder, feed.input ?? FIELDS)), undefined].map((output) => ({
+        op: each.name,
+        output,
+      })),
+    );
   const flags = numbersOf(feeder)
     .filter((index) => index !== feed.input)
     .flatMap((index): Arg[] => {

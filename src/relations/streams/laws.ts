@@ -72,7 +72,12 @@ interface StreamKind {
 export function streamRelation({ members: count, guess, instantiate, ...rest }: StreamKind): Relation {
   const instantiateVariant: Relation['instantiateVariant'] = (traits, variant, ...members) => {
     const law = JSON.parse(variant) as StreamLaw;
-    const ports = [law.flow, law.other, law.source?.flow].flatMap((flow) => [flow?.feed, flow?.drain, flow?.finish]);
+    const ports = [law.flow, law.other, law.source?.flow].flatMap((flow) => [
+      flow?.begin,
+      flow?.feed,
+      flow?.drain,
+      flow?.finish,
+    ]);
     return ports.every((port) => !port || traits.spec.find(port.op)) ? instantiate(traits, law, ...members) : undefined;
   };
   return {

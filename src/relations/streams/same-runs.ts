@@ -75,7 +75,7 @@ export function compareStreams(
   };
   const same = (op: string) => (): Expression => equal(actual.ask(op), expected.ask(op));
   const areGood = allOf(actual.isGood, expected.isGood);
-  checkSameOutput(test, 'output', runs, areGood);
+  checkSameOutput(test, 'output', runs, allOf(actual.isAccepted, expected.isAccepted));
   if (actual.last && expected.last && !flow.finish?.good && !flow.finish?.output)
     checkSameAnswers(test, actual.last, expected.last, { given: [areGood], label: 'value', isNear: true });
 
@@ -98,10 +98,13 @@ export function compareStreams(
   if (!actual.isTight && input.scale <= LONGEST_WITH_EVENTS) check('events', same(PIPE.events), areGood);
   // A stream that stops at its end marker has not failed, and must have delivered all that it had.
   if (flow.finish?.good)
-    checkSameOutput(test, 'output', runs, allOf(stoppedAlike, actual.isAccepted, expected.isAccepted), [
-      first.early,
-      second.early,
-    ]);
+    checkSameOutput(
+      test,
+      'output at the end marker',
+      runs,
+      allOf(stoppedAlike, actual.isAccepted, expected.isAccepted),
+      [first.early, second.early],
+    );
   const isAlike = actual.isTight ? allOf(stoppedAlike, actual.endsWell, expected.endsWell) : stoppedAlike;
   if (flow.feed.taken) check('input taken at a stop', same(PIPE.inputTaken), isAlike);
   if (isWanted('output at a stop') && !actual.isTight)

@@ -92,7 +92,7 @@ export class StreamCase {
   replay(isBare = false): Arg {
     const { test, own } = this;
     const replica = new Replica(test);
-    const ports = [own.feed, own.drain, own.finish].map((port) => port?.op);
+    const ports = [own.begin, own.feed, own.drain, own.finish].map((port) => port?.op);
     const isLeftOut = (step: Step): boolean => {
       const callable = test.spec.get(step.op);
       const isSetting = isSetter(callable) && !ports.includes(step.op) && (!isBare || takesSink(callable));

@@ -62,7 +62,8 @@ function anyPut(traits: ApiTraits, generator: Generator, pair: Pair): Writing {
   const { random } = generator;
   const put = traits.spec.get(pair.put);
   const type = put.params[pair.value]?.type ?? put.operation.result;
-  const bits = pair.most ?? 8 * Math.min(sizeOf(type), sizeOf(givenType(traits.spec.get(pair.get), pair.at)));
+  const bits =
+    pair.most ?? 8 * Math.min(sizeOf(type), sizeOf(givenType(traits.spec, traits.spec.get(pair.get), pair.at)));
   const width =
     pair.shared === 'width' ? (random.chance(0.25) ? bits - random.below(2) : random.between(1, bits)) : undefined;
   const [domain, item] = [domainOf(traits, pair, width), pointee(type)];

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { findCounterexample } from '../../../src/findings/reduce.js';
 import { openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
-import { number, refTo } from '../../../src/program/sequence.js';
+import { number, refTo, text } from '../../../src/program/sequence.js';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
 import { folderWith, progress } from '../../support/projects.js';
@@ -99,7 +99,10 @@ let subject;
 let oracles;
 beforeAll(async () => {
   subject = await openSubject({ folder: folderWith(LIBRARY), progress });
-  oracles = new OracleSet(subject.spec, subject.choices);
+  oracles = new OracleSet(subject.spec, {
+    ...subject.choices,
+    declared: [{ relation: 'stream-bound', functions: ['hex_encode_bound', 'hex_encode'] }],
+  });
 });
 
 const ruleFor = (start) => oracles.rules.find(({ key }) => key.startsWith(start));
@@ -151,6 +154,7 @@ test('a stream that refuses to give a bound breaks none', async () => {
   const bounding = (size) => [
     { id: 0, op: 'hex_stream{}', args: [] },
     { id: 1, op: 'hex_encode_init', args: [refTo({ step: 0 })] },
+    { id: 3, op: 'test_pipe', args: [text('a'.repeat(size)), ...[size, 1, 1, 0].map(number)] },
     { id: 2, op: 'hex_encode_bound', args: [refTo({ step: 0 }), number(size)] },
   ];
   expect(await broken('stream-bound(', ...[2, 20, 3].map(bounding))).toEqual([false, false, true]);

@@ -174,6 +174,32 @@ int ivy_one(ivy *state, uint8_t byte, unsigned char *out, size_t out_len) {
     return 1;
 }
 
+struct juniper { bool is_open; unsigned char sum; };
+
+juniper *juniper_new(void) { return calloc(1, sizeof(juniper)); }
+void juniper_free(juniper *state) { free(state); }
+
+int juniper_one(juniper *state) {
+    if (state->is_open) return -1;
+    *state = (juniper){true, 0};
+    return 0;
+}
+
+int juniper_two(juniper *state, const unsigned char **in, size_t *in_left, unsigned char **out, size_t *out_left) {
+    if (!state->is_open) return -1;
+    if (FAULT(*in_left > 0 && *out_left == 2)) state->sum++;
+    for (; *in_left > 0 && *out_left > 0; --*in_left, --*out_left) *(*out)++ = state->sum += *(*in)++;
+    return 0;
+}
+
+int juniper_three(juniper *state, unsigned char **out, size_t *out_left) {
+    if (!state->is_open || *out_left == 0) return -1;
+    *(*out)++ = (unsigned char)~state->sum;
+    --*out_left;
+    state->is_open = false;
+    return 0;
+}
+
 void larch_init(larch *state, unsigned char *out, size_t out_len) { *state = (larch){out, out_len, 0}; }
 
 bool larch_one(larch *state, uint32_t value, unsigned count) {

@@ -50,6 +50,14 @@ ivy *ivy_new(void);
 void ivy_free(ivy *state);
 int ivy_one(ivy *state, uint8_t byte, unsigned char *out, size_t out_len);
 
+/* Frames that are opened, filled and closed, through the addresses of pointers. */
+typedef struct juniper juniper;
+juniper *juniper_new(void);
+void juniper_free(juniper *state);
+int juniper_one(juniper *state);
+int juniper_two(juniper *state, const unsigned char **in, size_t *in_left, unsigned char **out, size_t *out_left);
+int juniper_three(juniper *state, unsigned char **out, size_t *out_left);
+
 /* Bits and numbers, in the caller's buffer. */
 typedef struct { unsigned char *data; size_t size, bits; } larch;
 typedef struct { const unsigned char *data; size_t size, bits; } maple;

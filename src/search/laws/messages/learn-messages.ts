@@ -235,7 +235,7 @@ class MessageLearner {
     ]);
     const isWidth = hasShared && !fits;
     const isNatural = type.signed && !isNegative;
-    const top = 8 * Math.min(sizeOf(type), sizeOf(givenType(get, pair.at)));
+    const top = 8 * Math.min(sizeOf(type), sizeOf(givenType(traits.spec, get, pair.at)));
     const widths = [...new Set([...COMMON, ...said].flatMap((bits) => [bits, bits + 1]))]
       .filter((bits) => bits > 1 && bits <= top)
       .toSorted((a, b) => a - b);
@@ -249,7 +249,7 @@ class MessageLearner {
     const { traits } = this;
     const rivals = await this.passing(this.pairsFor(put, holder, MOST.rivals), (pair) => this.short(wire, pair));
     const isSameType = (pair: Pair): boolean =>
-      put.params[pair.value]?.type.spelling === givenType(traits.spec.get(pair.get), pair.at).spelling;
+      put.params[pair.value]?.type.spelling === givenType(traits.spec, traits.spec.get(pair.get), pair.at).spelling;
     const rank = (pair: Pair): number =>
       2 * Number(areNamedAsPair(traits, put, traits.spec.get(pair.get))) + Number(isSameType(pair));
     const best = rivals.filter((pair) => rivals.every((other) => rank(other) <= rank(pair)));

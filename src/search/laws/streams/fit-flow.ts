@@ -37,6 +37,7 @@ const NARROW_FIRST: readonly Statuses[] = [
   [0, UNLIMITED],
 ];
 const MOST_ENDS = 16;
+const MOST_BEGINS = 6;
 const MOST_READINGS = 3;
 const ROOMS = [1, 16];
 /**
@@ -113,7 +114,7 @@ class FlowFitter {
       (a, b) => kinship(strict.get(b.op), strict.get(feed.op)) - kinship(strict.get(a.op), strict.get(feed.op)),
     );
     const onlyShows = ({ op }: Port): boolean => traits.isConst(strict.get(op));
-    const ends = all.filter((port) => !onlyShows(port)).slice(0, MOST_ENDS);
+    const ends = all.filter((port) => !onlyShows(port) && port.op !== this.flow.begin?.op).slice(0, MOST_ENDS);
     const tells = ({ op, output }: Port): boolean =>
       output !== undefined || strict.get(op).params.length > 1 || !isStatus(strict.get(op));
     const drains = ends.filter((port) => !port.flag && !isFixed(traits, port) && tells(port));
@@ -140,6 +141,13 @@ class FlowFitter {
           .slice(0, MOST_ENDS)
           .map((finish) => ({ finish })),
       );
+  }
+
+  private async findBeginning(): Promise<boolean> {
+    const { traits, strict } = this.learning.oracles;
+    const begins = endsOf(traits, this.flow.feed).filter(({ op, flag }) => !flag && !traits.isQuery(strict.get(op)));
+    await this.improve(begins.slice(0, MOST_BEGINS).map((begin) => ({ begin, drain: undefined, finish: undefined })));
+    return this.flow.begin !== undefined;
   }
 
   /** A status is taken for an error unless the law fails so. Any other result is one only if the law fails otherwise. */
@@ -236,7 +244,10 @@ class FlowFitter {
     const good: Statuses | undefined = feeder.operation.result.kind === 'int' ? [0, UNLIMITED] : undefined;
     const feeds = feedsOf(traits, feeder, input).map((feed) => ({ feed: { ...feed, good } }));
     await this.improve(feeds, true);
-    if (this.best.sightings.every(({ taken }) => taken === 0)) return this.source ? undefined : this.best;
+    const takesNothing = (): boolean => this.best.sightings.every(({ taken }) => taken === 0);
+    // It may refuse all input until a frame is opened.
+    if (takesNothing()) await this.findBeginning();
+    if (takesNothing()) return this.source ? undefined : this.best;
     const { type } = objectsOf(traits, feeder);
     const hasCallbacks = this.bases.some(({ steps }) =>
       steps.some(({ args }) => args.some(({ kind }) => kind === 'callback')),
@@ -247,6 +258,8 @@ class FlowFitter {
         true,
       );
     await this.findEnds(feeds);
+    const mayGive = hasCallbacks || this.flow.feed.output;
+    if (!this.hasOutput && mayGive && !this.flow.begin && (await this.findBeginning())) await this.findEnds(feeds);
     await this.findGoodStatuses();
     this.findGoodEnding();
     if (this.hasOutput) await this.findLeastRoom();
@@ -254,7 +267,7 @@ class FlowFitter {
     const makers = this.best.sightings.flatMap(({ base }) =>
       base.steps.filter(
         (step) =>
-          strict.get(step.op).operation.kind === 'call' &&
+          strict.get(step.op).operation.kind !== 'construct' &&
           strict.get(step.op).contract.yields.some((made) => made.type === type),
       ),
     );

@@ -4,7 +4,7 @@ import type { Callable } from '../../../program/api-spec.js';
 import type { FoundLaw } from '../../../program/contract.js';
 import { allOf, builtin, valueAt } from '../../../program/expression.js';
 import { named } from '../../../program/lexicon.js';
-import { firstOfEach, groupBy } from '../../../program/lists.js';
+import { firstOfEach, groupBy, sum } from '../../../program/lists.js';
 import { isPipeOperation, PIPE } from '../../../program/pipes.js';
 import { refAt, refIn, type Step, text } from '../../../program/sequence.js';
 import { areNamedAlike, compareWithWhole } from '../../../relations/kinds/one-shot.js';
@@ -29,8 +29,8 @@ import { basesFor, dataSizeOf, replanned, type Sighting, sight, type Supposal, t
 const CASES = { fit: 7, glance: 5, survey: 72 };
 /** The share of its cases in which a law must hold: where names or docs speak for it, where not, and to be sure. */
 const SHARE = { hinted: 0.4, plain: 0.85, sure: 0.96 };
-/** A check that is not essential may differ by design, so it must hold this often and never break, unless it is all there is. */
-const VIEW = { held: 5, brokenIfOnlyView: 0.3 };
+/** A check that is not essential may differ by design, so it must hold this often and never break, unless it is all there is or names back it. */
+const VIEW = { held: 5, broken: 0.25 };
 const LEAST = { held: 8, variety: 4 };
 /** How many feeds are tried in one round, how many partners for each, and how many valid settings are kept. */
 const MOST = { feeds: 24, partners: 6, refits: 2, settings: 16 };
@@ -103,9 +103,15 @@ class StreamLearner {
       steps.filter((step) => numbersOf(step).filter((each) => each !== null).length > 1),
       ({ op }) => op,
     );
-    return Object.fromEntries(
-      [...groups].map(([op, own]) => [op, firstOfEach(own.map(numbersOf), String).slice(0, MOST.settings)]),
-    );
+    // Most valid settings are alike, such as those with no flag. The ones with the rarest values are kept.
+    const rarest = (lists: (number | null)[][]): (number | null)[][] => {
+      const rarity = (list: (number | null)[]): number =>
+        sum(list.map((value, at) => 1 / lists.filter((each) => each[at] === value).length));
+      return firstOfEach(lists, String)
+        .toSorted((a, b) => rarity(b) - rarity(a))
+        .slice(0, MOST.settings);
+    };
+    return Object.fromEntries([...groups].map(([op, own]) => [op, rarest(own.map(numbersOf))]));
   }
 
   /** Tries all of a law's checks on varied cases. Gives the law with those that hold, if the essential ones do. */
@@ -114,6 +120,7 @@ class StreamLearner {
     law: StreamLaw,
     test: LawTest,
     isHinted: boolean,
+    isLenient = false,
   ): Promise<{ law: StreamLaw; sightings: Sighting[] } | undefined> {
     const supposal: Supposal = (own) => test(own, { ...law, views: ['*'] });
     const sightings = await sight(this.learning, this.pool(op), supposal);
@@ -129,7 +136,7 @@ class StreamLearner {
     const showsNothing = varietyOf(sightings, ({ size, mark }) => `${size} ${mark}`) < LEAST.variety;
     const holds = (label: string): boolean => {
       const tally = tallyOf(sound, label);
-      return tally.held >= VIEW.held && tally.share >= 1 - (showsNothing ? VIEW.brokenIfOnlyView : 0);
+      return tally.held >= VIEW.held && tally.share >= 1 - (showsNothing || isLenient ? VIEW.broken : 0);
     };
     const views = [...new Set(sound.flatMap((each) => [...each.held.keys()]))].filter(
       (label) => !ESSENTIAL.includes(label) && holds(label),
@@ -349,6 +356,7 @@ class StreamLearner {
       .concat(counters)
       .slice(0, MOST.partners)) {
       const test: LawTest = (each, tried) => checkCount(each, tried, counter);
+      const isTotal = traits.does(counter, 'runningTotal');
       for (const form of ['input', 'output']) {
         const isKnown = this.laws.some(
           ({ functions }) => functions[0] === feeder.name && functions[1] === counter.name,
@@ -356,9 +364,9 @@ class StreamLearner {
         const found =
           !isKnown &&
           (await this.glance(bases, { ...law, form }, test)) &&
-          (await this.survey(feeder.name, { ...law, form }, test, false));
+          (await this.survey(feeder.name, { ...law, form }, test, false, isTotal));
         // A count of characters or of columns equals that of bytes, until it does not.
-        const least = traits.does(counter, 'runningTotal') ? SHARE.plain : 1;
+        const least = isTotal ? SHARE.plain : 1;
         if (found && tallyOf(found.sightings, 'value').share >= least)
           this.add('stream-count', [feeder.name, counter.name], found.law);
       }

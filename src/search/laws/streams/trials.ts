@@ -67,8 +67,10 @@ export function basesFor({ oracles, generator }: Learning, op: string, count: nu
     .map((steps) => ({ steps, anchor: steps.at(-1)?.id ?? 0, salt: generator.random.below(2 ** 16) }));
 }
 
+/** The first value that an expression names. */
 function figure(trace: Trace, expression: Expression | undefined): number | undefined {
-  const seen = expression?.kind === 'value' ? trace.values.get(keyOf(expression.ref)) : undefined;
+  const [ref] = expression ? refsIn(expression) : [];
+  const seen = ref && trace.values.get(keyOf(ref));
   return seen?.kind === 'int' ? Number(seen.value) : undefined;
 }
 
