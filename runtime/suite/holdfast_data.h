@@ -27,6 +27,7 @@ extern long test_callback_calls;
 extern char test_callback_log[1024];
 const char *test_take_log(void);
 void test_log_call(void);
+void test_log_name(const char *name);
 void test_log_number(long number);
 void test_log_text(const void *text, size_t most);
 void test_log_bytes(const void *bytes, size_t size);
@@ -110,6 +111,13 @@ void test_log_text(const void *text, size_t most) {
     size_t size = 0;
     while (text != NULL && size < most && ((const char *)text)[size] != '\0') size++;
     test_log_bytes(text, size);
+}
+
+/* The name of a method that was called is no part of a stream's output. */
+void test_log_name(const char *name) {
+    size_t at;
+    for (at = 0; test_listener && name[at] != '\0'; at++) test_listener(NULL, name[at]);
+    test_log_start(name, 32);
 }
 
 void test_log_number(long number) {

@@ -90,12 +90,15 @@ export function alternativesFor(param: Param, api: Api): Script[] {
 
 export const isCounted = (script: Script): boolean => script === 'zero' || script === 'one' || script === 'compare';
 
+export const isStandardString = ({ spelling }: CType): boolean => /^(const )?std::string(_view)?( &)?$/.test(spelling);
+
 /** Logs the numbers, the strings, and the bytes that come with a size. */
 function logged(language: Language, params: readonly CType[], names: readonly string[]): string[] {
   const isSize = (type: CType | undefined, of: CType | undefined): boolean =>
     type?.kind === 'int' && !type.group && of !== undefined && isData(of) && (!type.signed || isText(of));
   return params.flatMap((type, index) => {
     const [before, after] = [params[index - 1], params[index + 1]];
+    if (isStandardString(type)) return [`test_log_bytes(${names[index]}.data(), ${names[index]}.size());`];
     if (type.kind === 'int')
       return isSize(type, before) ? [] : [`test_log_number(${cast(language, 'long', names[index] ?? '')});`];
     if (isSize(after, type))

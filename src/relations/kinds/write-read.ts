@@ -3,7 +3,7 @@ import type { Expression } from '../../program/expression.js';
 import { sumOf } from '../../program/lists.js';
 import { type Arg, lengthOf, refIn, type Step, withArg } from '../../program/sequence.js';
 import { isInDomain, type Pair, pairsOf, readBack, sharedPosition } from '../messages/pairs.js';
-import { callFilling, objectGiven, Transmission, type Wire, wiresOf } from '../messages/wire.js';
+import { objectGiven, Transmission, type Wire, wiresOf } from '../messages/wire.js';
 import { usesObject } from '../paired-runs.js';
 import { caveatAbout, type Relation, type RelationInstance, ruleKey, tried, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
@@ -90,7 +90,7 @@ function read(
     if (moved) expect(isJudged, 'accepted', test.succeeded(moved));
     if ('items' in item) {
       if (!isJudged) continue;
-      const entered = callFilling(test, test.spec.get(need(law.grouping).enter), holder);
+      const entered = transmission.callFilling(test.spec.get(need(law.grouping).enter), holder);
       expect(isJudged, 'accepted', test.succeeded(entered));
       read(test, law, transmission, item.items, objectGiven(test, entered, holder));
     } else {

@@ -207,22 +207,27 @@ export class Transmission {
   advance(reader: Arg): { readonly holder: Arg; readonly step?: Step } {
     const { test, wire } = this;
     if (wire.next === undefined) return { holder: reader };
-    const step = callFilling(test, test.spec.get(wire.next), reader);
+    const step = this.callFilling(test.spec.get(wire.next), reader);
     return { holder: objectGiven(test, step, reader), step };
+  }
+
+  /** Adds a call on `subject`, with a struct to fill for each other object that it takes. */
+  callFilling(callable: Callable, subject: Arg): Step {
+    const { test, wire } = this;
+    const own = test.traits.dataflow(callable).subject;
+    const args = callable.contract.roles.map((role, index) => {
+      if (role.kind !== 'object') return role.kind === 'callback' ? NULL : undefined;
+      if (index === own) return subject;
+      // A reader that is to be pointed at a group may have to be set up first.
+      if (role.effect === 'uses' && test.spec.initialised.has(role.type))
+        return test.madeObject(this.make(test.spec.get(need(wire.reopen)), '', [text(''), number(0)])).arg;
+      return refTo({ step: test.add(need(test.spec.find(constructorName(role.type))), []).id });
+    });
+    return test.add(callable, args);
   }
 }
 
-/** Adds a call on `subject`, with a blank struct for each other object that it takes. */
-export function callFilling(test: RelationTest, callable: Callable, subject: Arg): Step {
-  const own = test.traits.dataflow(callable).subject;
-  const args = callable.contract.roles.map((role, index) => {
-    if (role.kind !== 'object') return role.kind === 'callback' ? NULL : undefined;
-    return index === own ? subject : refTo({ step: test.add(need(test.spec.find(constructorName(role.type))), []).id });
-  });
-  return test.add(callable, args);
-}
-
-/** The object that such a call has filled or made, or else its subject. */
+/** The object that a call of `callFilling` has filled or made, or else its subject. */
 export function objectGiven(test: RelationTest, step: Step, subject: Arg): Arg {
   const { roles, yields } = test.spec.get(step.op).contract;
   const made = yields.find(({ type, position }) => type !== MEMORY && roles[position]?.kind !== 'object');

@@ -2,7 +2,7 @@
 // each says how much. Types allow several readings of a call, and search/laws/streams/ finds the true one.
 import { type CType, isByte, isData, isText, pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
-import { functionOf } from '../../program/callback.js';
+import { functionOf, isStandardString } from '../../program/callback.js';
 import { lengthPosition, takesPath } from '../../program/contract.js';
 import { isTruthType } from '../../program/failure.js';
 import { wroteAllOf } from '../../program/pipes.js';
@@ -232,7 +232,9 @@ export function wholeOf(traits: ApiTraits, callable: Callable, input: number): F
 /** Whether it is given a callback that takes bytes with their size, through which a stream may deliver. */
 export const takesSink = ({ params }: Callable): boolean =>
   params.some(({ type }) =>
-    functionOf(type)?.params.some((each, index, all) => isData(each) && all[index + 1]?.kind === 'int'),
+    functionOf(type)?.params.some(
+      (each, index, all) => isStandardString(each) || (isData(each) && all[index + 1]?.kind === 'int'),
+    ),
   );
 
 /** The readings of the calls that take no input, and may end a stream or fetch its output. */

@@ -79,7 +79,9 @@ function anyPut(traits: ApiTraits, generator: Generator, pair: Pair): Writing {
     const isWalk = random.chance(0.6);
     return Array.from({ length: random.chance(0.9) ? random.between(1, 8) : random.between(9, 140) }, () => {
       if (!ends) return real();
-      const next = isWalk ? last + integerIn(random, [-256n, 256n]) : integerIn(random, ends);
+      const next = isWalk
+        ? last + (random.chance(0.3) ? integerIn(random, [-256n, 256n]) : BigInt(random.between(-9, 9)))
+        : integerIn(random, ends);
       last = next < ends[0] || next > ends[1] ? last : next;
       return exactly(last);
     });

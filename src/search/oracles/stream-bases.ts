@@ -101,7 +101,14 @@ function cutsFor(generator: Generator, size: number): number[] {
 function damage(generator: Generator, size: number): Arg[] {
   const { random } = generator;
   const character = String.fromCharCode(random.chance(0.8) ? random.between(33, 126) : random.below(256));
-  const inserted = random.pick([token(generator), random.pick(MARKS), character, character, character.repeat(5), '']);
+  const inserted = random.pick([
+    token(generator),
+    random.pick(MARKS),
+    character,
+    character,
+    character.repeat(random.between(2, 10)),
+    '',
+  ]);
   const removed = random.pick([0, inserted.length, inserted.length, 1, inserted === '' ? LARGEST : 0]);
   return [
     number(random.chance(0.15) ? 0 : random.below(2 * size + 8)),

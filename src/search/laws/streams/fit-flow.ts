@@ -52,6 +52,9 @@ const ALLOWED = 0.75;
 
 const isUnbroken = ({ broken }: Sighting): boolean => !ESSENTIAL.some((label) => broken.has(label));
 
+const meets = (condition: Expression | undefined, result: number): boolean =>
+  condition !== undefined && evaluate(condition, () => result) === 1n;
+
 class FlowFitter {
   private best: Fit;
 
@@ -156,12 +159,25 @@ class FlowFitter {
     const feeder = this.learning.oracles.strict.get(feed.op);
     if (!feed.good || feed.taken?.at === RESULT || feed.output?.count?.at === RESULT) return;
     const isKnown = isStatus(feeder) || isTruthType(feeder.operation.result) || feeder.contract.resultNames.length > 0;
-    const fits: Fit[] = [];
-    for (const good of isKnown ? NARROW_FIRST : NARROW_FIRST.toReversed())
-      fits.push(await this.see({ ...this.flow, feed: { ...feed, good } }));
+    const fits: (Fit & { good: Statuses })[] = [];
+    for (const good of isKnown ? NARROW_FIRST : NARROW_FIRST.toReversed()) {
+      const law = { flow: { ...this.flow, feed: { ...feed, good } }, source: this.source };
+      // It is the run in pieces that shows how far the stream got.
+      const sightings = await sight(this.learning, this.bases, (test) => compareCuts(test, law).toReversed());
+      fits.push({ flow: law.flow, good, sightings });
+    }
     const progress = ({ sightings }: Fit): number => sumOf(sightings, ({ taken }) => taken);
+    const isSuccess = ([least, most]: Statuses): boolean =>
+      least === most &&
+      (feeder.contract.success
+        ? meets(feeder.contract.success, least)
+        : isTruthType(feeder.operation.result) && least === 1);
     const applying = fits.filter(
-      (fit) => fit.sightings.some(({ hasStopped }) => !hasStopped) || progress(fit) === progress(this.best),
+      (fit) =>
+        isSuccess(fit.good) ||
+        fits.every((other) => progress(other) <= progress(fit)) ||
+        (fit.sightings.some(({ hasStopped }) => !hasStopped) &&
+          !(isTruthType(feeder.operation.result) && fit.good[1] === 0)),
     );
     const failures = ({ sightings }: Fit): number => tallyOf(sightings, ...ESSENTIAL).broken;
     this.best = applying.toSorted((a, b) => failures(a) - failures(b))[0] ?? this.best;
@@ -175,8 +191,6 @@ class FlowFitter {
     const seen = [...groupBy(endings, (value) => value)]
       .toSorted(([, a], [, b]) => b.length - a.length)
       .map(([value]) => value);
-    const meets = (condition: Expression | undefined, value: number): boolean =>
-      condition !== undefined && evaluate(condition, () => value) === 1n;
     const status =
       seen.find((value) => meets(contract.success, value)) ??
       seen.find((value) => value >= 0 && !meets(contract.failure, value)) ??

@@ -82,11 +82,11 @@ class StreamLearner {
     this.laws.push({ relation, functions, variant: JSON.stringify(law) });
   }
 
-  /** Whether most of a few cases hold, with some output or value to show for it. */
-  private async glance(bases: readonly BaseSequence[], law: StreamLaw, test: LawTest): Promise<boolean> {
+  /** The share of a few cases that hold, or 0 if that is too small for a law. */
+  private async glance(bases: readonly BaseSequence[], law: StreamLaw, test: LawTest): Promise<number> {
     const sightings = await sight(this.learning, bases, (own) => test(own, law));
     const { held, share } = tallyOf(sightings, 'output', 'value');
-    return held > 1 && share >= SHARE.hinted;
+    return held > 1 && share >= SHARE.hinted ? share : 0;
   }
 
   private settingsIn(sightings: readonly Sighting[]): StreamLaw['settings'] {
@@ -222,9 +222,12 @@ class StreamLearner {
     const hasNumbers = ops.some((name) =>
       this.traits.spec.get(name).contract.roles.some(({ kind }) => kind === 'number'),
     );
-    for (const matching of hasNumbers ? MATCHINGS : MATCHINGS.slice(0, 1))
-      if (await this.glance(bases, { ...law, matching }, test)) return { ...law, matching };
-    return undefined;
+    let best: { law?: StreamLaw; share: number } = { share: 0 };
+    for (const matching of hasNumbers ? MATCHINGS : MATCHINGS.slice(0, 1)) {
+      const share = best.share < 1 ? await this.glance(bases, { ...law, matching }, test) : 0;
+      if (share > best.share) best = { law: { ...law, matching }, share };
+    }
+    return best.law;
   }
 
   private async addRoundTrip(

@@ -42,7 +42,7 @@ function override(types: CppTypes, method: Cursor): string[] | undefined {
   return [
     `${declare({ spelling }, clang.name(method))}(${params.map(({ text }) => text).join(', ')})${qualifiers} override {`,
     '    test_log_call();',
-    `    test_log_text("${clang.name(method)}", 32);`,
+    `    test_log_name("${clang.name(method)}");`,
     ...params.flatMap(({ statement }) => (statement ? [`    ${statement}`] : [])),
     ...(spelling === 'void' ? [] : [`    return ${value};`]),
     '}',
