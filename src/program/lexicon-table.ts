@@ -250,7 +250,7 @@ export const NAME_WORDS = {
   upwards: 'ceil, ceiling, max',
   userData: 'user, userdata, udata, ctx, context, cookie, opaque, closure, baton, priv, private, client, aux',
   valid: 'valid$, isvalid$',
-  checksItself: 'valid, validate, verify, consistent, invariant, invariants, integrity, sane',
+  checksItself: 'validate, verify, consistent, invariant, invariants, integrity, sane',
   validates: 'valid, isvalid, validate, wellformed',
   variant: 'n, len, length, with, ex, opts, options, buffered, case, sensitive',
   verb: '@changes, @finds, @equals, @setsUp, @frees, @resets, @copies, @saves, @parses, @encodes, @decodes, @size, update, compare, cmp, sort, is, to, from',
@@ -274,8 +274,7 @@ export const PROSE_WORDS = {
   adjustment:
     'ignore, no effect, does nothing, no op, lowercase, uppercase, lower case, upper case, fold, trim, strip, limited to, at most, at least, treated as, taken as, count as, =means, =selects, default, replaced by, replaced with, convert, hint, adjust, minimum, maximum, skip, omit, collapse, become, stored as, restrict, never less, never more, never below, never above',
   aliasing: 'may overlap, can overlap, may be the same, can be the same, may alias, can alias, in place',
-  orderFree:
-    'order does not matter, order ... irrelevant, independent of ... order, order independent, commutative, commute',
+  orderFree: 'order does not matter, order ... irrelevant, independent of ... order, order independent, commutative',
   anyOrder:
     'any order, order does not matter, order is irrelevant, order is not significant, need not be sorted, regardless of ... order',
   anyValue:

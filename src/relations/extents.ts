@@ -1,6 +1,6 @@
 // What the relations share that cut the work of one call into parts.
 import type { Callable } from '../program/api-spec.js';
-import { number } from '../program/sequence.js';
+import { contentOf, isBytes, number } from '../program/sequence.js';
 import type { Key } from './compare.js';
 import { areAlike } from './dataflow.js';
 import { takesPlainValues } from './effects.js';
@@ -60,6 +60,9 @@ export function partsOfWork(test: RelationTest, extent: WorkExtent): Key[][] {
   const { form, at } = extent;
   if (form === 'bytes') {
     const start = need(test.spec.valueOf(test.input(test.anchor, at).arg));
+    // A place may be counted in characters.
+    const { arg } = test.input(test.anchor, at + 1);
+    need(isBytes(arg) && !/[\x80-\xff]/.test(contentOf(arg)));
     const [head, tail] = piecesOf(test, test.anchor, test.input(test.anchor, at + 1));
     return [
       [...keysOf(start), head],

@@ -33,7 +33,7 @@ export function figuresOf(traits: ApiTraits, changer: Callable): Figure[] {
   const keys = (each: Callable): number => traits.dataflow(each).inputs.length;
   return [...queries, ...partsOf(traits, type)]
     .filter((each) => keys(each) === 0 || (keys(each) === 1 && areAlike(traits.dataflow(each).inputs[0], key)))
-    .sort((a, b) => keys(a) - keys(b))
+    .sort((a, b) => keys(a) - keys(b) || Number(b === traits.size(type)) - Number(a === traits.size(type)))
     .flatMap((each): Figure[] => {
       const [output] = traits.dataflow(each).outputs;
       if (output?.kind === 'object')

@@ -3,10 +3,15 @@ import { saying } from '../contracts/docs/phrases.js';
 import type { Callable } from '../program/api-spec.js';
 import { isPathRole } from '../program/contract.js';
 import { mentions } from '../program/lexicon.js';
+import { number } from '../program/sequence.js';
 import type { ApiTraits } from './traits.js';
 
 /** The relation whose laws say which functions were found only to answer. */
 export const QUERY = 'query-changes-nothing';
+
+/** What a dump is given for where to start, and for how much. */
+export const DUMPED = 1000;
+export const WHOLE = [{ arg: number(0) }, { arg: number(DUMPED) }];
 
 const MOST_INPUTS = 4;
 

@@ -51,7 +51,7 @@ function addEachItem(test: RelationTest, run: Replica, vector: SlotValue, add: (
   const { before, spec, traits } = test;
   const own = before.filter((step) => step.id === refIn(vector.arg)?.step || usesObject(step, vector.arg));
   const pushes = own.filter(({ op }) => op === pusherOf(traits, vector.slot)?.name);
-  need(own.length === pushes.length + 1 && own[0]?.args.length === 0);
+  need(own.length === pushes.length + 1 && own[0]?.args.length === 0 && own.every(({ repeat }) => !repeat));
   const items = pushes.map((step) => test.input(step).arg).filter(({ kind }) => kind === 'ref');
   const isWrite = (step: Step): boolean =>
     spec.get(step.op).operation.kind === 'write' && items.some((item) => usesObject(step, item));

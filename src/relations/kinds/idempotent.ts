@@ -16,7 +16,10 @@ export const idempotent: Relation = {
   paired: {
     candidates: (traits, effects) => visibleChangers(traits, effects).map((each) => ({ members: [each] })),
     hint: (traits, each) =>
-      traits.does(each, 'some', 'resets') && traits.does(each, 'removes', 'resets')
+      // To remove a piece of text may bring another such piece together.
+      traits.dataflow(each).inputs.every(({ kind }) => kind === 'number') &&
+      traits.does(each, 'some', 'resets') &&
+      traits.does(each, 'removes', 'resets')
         ? `${each.name} is named as leaving nothing of what it removes`
         : undefined,
   },

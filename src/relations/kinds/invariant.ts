@@ -65,16 +65,27 @@ function supportOf(traits: ApiTraits, changer: Callable, observers: readonly Cal
   const rises = operator === '<' && first ? saying([first], 'everGreater', 'own') : undefined;
   const excepted = (hint: string): Support =>
     unless(tried(hint), caveat([changer, ...observers], 'clamping', 'exception', 'accident'));
-  if (counts) return unless(tried('the docs say what the call counts', counts), caveat([changer], 'accident'));
+  const size = traits.size(traits.typeOf(changer));
+  if (counts)
+    return unless(
+      tried('the docs say what the call counts', counts),
+      caveat([changer], 'accident', 'pushingOut', 'overwriting'),
+    );
   if (rises) return tried('the docs say that it rises', rises);
-  if (operator === '!=') return tried(`${first?.name} checks that the object is sound`);
-  if (flag) return first && traits.does(first, 'fullness') ? excepted(`the name of ${first.name} says so`) : tried();
+  if (right.length === 0 && !flag) return tried(`${first?.name} checks that the object is sound`);
+  // Any other figure, such as a sum, may be zero or small by chance.
+  if (flag)
+    return first && second === size && traits.does(first, 'fullness')
+      ? excepted(`the name of ${first.name} says so`)
+      : tried();
   if (operator === '<=' && setting !== undefined)
     return named('limit', setting) ? excepted(`${setting} is named as a limit`) : tried();
   if (operator === '<=')
-    return second && traits.does(second, 'limit') ? excepted(`${second.name} is named as a limit`) : tried();
+    return second && first === size && traits.does(second, 'capacity')
+      ? excepted(`${second.name} is named as a limit`)
+      : tried();
   // What leaves an object is counted somewhere. Two other figures may move in step only until something wraps around.
-  const countsLosses = observers.length > 1 && observers.some((each) => each === traits.size(traits.typeOf(changer)));
+  const countsLosses = observers.length > 1 && observers.some((each) => each === size);
   const isBalance = operator === '==' && (isState ? left.length + right.length > 2 : countsLosses);
   return isBalance ? excepted('the figures add up exactly, over many different values') : tried();
 }

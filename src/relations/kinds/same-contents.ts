@@ -8,11 +8,8 @@ import { equalityOf, isEqual } from '../equality.js';
 import { compareRuns, type Replica, splitAtBirth, usesObject } from '../paired-runs.js';
 import { caveatAbout, type LawCandidate, type Relation, tried, unless } from '../relation.js';
 import { need, type RelationTest, type SlotValue } from '../relation-test.js';
-import { isDump } from '../sight.js';
+import { DUMPED, isDump, WHOLE } from '../sight.js';
 import type { ApiTraits } from '../traits.js';
-
-/** What a dump is given for where to start, and for how much. */
-const WHOLE = [{ arg: number(0) }, { arg: number(1000) }];
 
 /** The index of the input of `load` that takes what `dump` gives. Any other must be a number, which is given as 0. */
 function inputFor(traits: ApiTraits, dump: Callable, load: Callable): number {
@@ -60,6 +57,10 @@ function dumped(test: RelationTest, dump: Callable, object: Arg): SlotValue {
   const shown = test.output(step);
   test.assumeSuccess(step);
   if (shown.slot.kind === 'bytes') test.assume(test.isWhole(step, shown));
+  if (test.inputs(step).length === WHOLE.length) {
+    const size = test.spec.find(`${shown.slot.object}::size`);
+    test.assume(binary(size ? test.result(test.call(size, shown.arg)) : lengthOfValue(shown), '<', literal(DUMPED)));
+  }
   return shown;
 }
 
@@ -125,6 +126,10 @@ export const sameContents: Relation = {
         need(
           !isString ||
             history.every(({ args }) => args.every((arg) => !isBytes(arg) || !contentOf(arg).includes('\0'))),
+        );
+        // A printer may round.
+        need(
+          history.every(({ args }) => args.every((arg) => arg.kind !== 'number' || Number.isInteger(4 * arg.value))),
         );
         let shown: SlotValue | undefined;
         // The first run is the one with the history, since the second is made from it.

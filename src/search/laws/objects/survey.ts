@@ -5,7 +5,7 @@ import { type Expression, rewrite } from '../../../program/expression.js';
 import { exactly } from '../../../program/integers.js';
 import { groupBy } from '../../../program/lists.js';
 import { isComplete, type Trace } from '../../../program/observation.js';
-import { keyOf, number } from '../../../program/sequence.js';
+import { keyOf } from '../../../program/sequence.js';
 import { allowedOn, checkSameAnswers, chooseObserverCalls } from '../../../relations/compare.js';
 import {
   type Figure,
@@ -17,7 +17,7 @@ import {
 } from '../../../relations/figures.js';
 import { type Rule, tried } from '../../../relations/relation.js';
 import type { RelationTest } from '../../../relations/relation-test.js';
-import { allObservers, isDump } from '../../../relations/sight.js';
+import { allObservers, isDump, WHOLE } from '../../../relations/sight.js';
 import type { ApiTraits } from '../../../relations/traits.js';
 import { checkVerdicts } from '../../oracles/outcome-checker.js';
 import type { RelationFuzzer } from '../../oracles/relation-fuzzer.js';
@@ -57,14 +57,13 @@ function lookAround(test: RelationTest): Map<string, FigureReading> {
   };
   test.keepHistory();
   const observers = allowedOn(test, allObservers(traits, traits.typeOf(callable)), subject);
-  const whole = [{ arg: number(0) }, { arg: number(1000) }];
   const calls = [
     ...observers
       .filter((each) => isDump(traits, each))
       .slice(0, 2)
-      .map((each) => [each, whole] as const),
+      .map((each) => [each, WHOLE] as const),
     ...chooseObserverCalls(test, observers),
-  ].filter(([each, keys]) => keys !== whole || each.conditions.length === 0 || traits.dataflow(each).inputs.length < 2);
+  ].filter(([each, keys]) => keys !== WHOLE || each.conditions.length === 0 || traits.dataflow(each).inputs.length < 2);
   // A query that is not const may leave a trace, as in the order of a cache. The others must see that both times.
   const earlier = calls
     .sort(([a], [b]) => Number(traits.isConst(a)) - Number(traits.isConst(b)))
