@@ -59,11 +59,14 @@ function lookAround(test: RelationTest): Map<string, FigureReading> {
   const observers = allowedOn(test, allObservers(traits, traits.typeOf(callable)), subject);
   const calls = [
     ...observers
-      .filter((each) => isDump(traits, each))
+      .filter(
+        (each) =>
+          isDump(traits, each) && (each.contract.requires.length === 0 || traits.dataflow(each).inputs.length < 2),
+      )
       .slice(0, 2)
       .map((each) => [each, WHOLE] as const),
     ...chooseObserverCalls(test, observers),
-  ].filter(([each, keys]) => keys !== WHOLE || each.conditions.length === 0 || traits.dataflow(each).inputs.length < 2);
+  ];
   // A query that is not const may leave a trace, as in the order of a cache. The others must see that both times.
   const earlier = calls
     .sort(([a], [b]) => Number(traits.isConst(a)) - Number(traits.isConst(b)))
