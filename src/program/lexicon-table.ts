@@ -279,6 +279,8 @@ export const PROSE_WORDS = {
     'any order, order does not matter, order is irrelevant, order is not significant, need not be sorted, regardless of ... order',
   anyValue:
     'any number, any length, any size, any value, any amount, any input, accept anything, arbitrary, arbitrarily, unlimited, no limit',
+  asIfNever:
+    'as if ... never, as if ... had not, as if ... was not, as though ... never, as it was before, as it was when, state ... ... had when',
   asNew:
     'as new, as if ... new, as if ... just, as ... just, fresh, freshly, newly, initial state, original state, default state, state ... ... created, state ... ... initialized, state ... ... initialised, like a new, same as a new, equivalent to ... followed by',
   asymmetry: 'not symmetric, asymmetric, not commutative, =precedence, win, prefer, tie, wildcard, pattern',

@@ -1,19 +1,10 @@
-// What experiments showed of each function's effect on its object. It spares trying the laws that would be empty.
+// Picks out functions by their effect on their object, which spares trying the laws that would be empty.
 import type { Callable } from '../program/api-spec.js';
-import type { FoundLaw, Quote } from '../program/contract.js';
+import type { Quote } from '../program/contract.js';
 import { takesPath } from '../program/contract.js';
-import { caveat } from './relation.js';
+import { caveat, type Effects } from './relation.js';
 import { onlyAsks } from './sight.js';
 import type { ApiTraits } from './traits.js';
-
-export interface Effects {
-  /** The functions of one type of object that the experiments have reached. */
-  readonly calls: readonly Callable[];
-  /** The laws that were found of them so far. */
-  readonly laws: readonly FoundLaw[];
-  /** The names of the observers whose answers a call of this function often changes. */
-  changedBy(callable: Callable): readonly string[];
-}
 
 /** Whether a function may change its object, and two runs can each make the call on an object of their own. */
 export const isChanger = (traits: ApiTraits, callable: Callable): boolean =>

@@ -1,7 +1,8 @@
 // What the relations share that set a call beside an earlier one.
 import type { Callable } from '../program/api-spec.js';
 import type { Step } from '../program/sequence.js';
-import { type Effects, takesPlainValues, visibleChangers } from './effects.js';
+import { takesPlainValues, visibleChangers } from './effects.js';
+import type { Effects } from './relation.js';
 import { onSubjectAlone } from './paired-runs.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';

@@ -2,11 +2,10 @@
 // members.
 import { quotesOf, saying } from '../contracts/docs/phrases.js';
 import type { Callable } from '../program/api-spec.js';
-import type { Quote } from '../program/contract.js';
+import type { FoundLaw, Quote } from '../program/contract.js';
 import { isSource } from '../program/language.js';
 import { affirms, mentions, namedOnly, type ProseConcept, speaksOf } from '../program/lexicon.js';
 import { words } from '../program/words.js';
-import type { Effects } from './effects.js';
 import type { RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
@@ -48,12 +47,22 @@ export interface LawCandidate {
   readonly except?: readonly string[];
 }
 
+/** What experiments showed of each function's effect on its object. */
+export interface Effects {
+  /** The functions of one type of object that the experiments have reached. */
+  readonly calls: readonly Callable[];
+  /** The laws that were found of them so far. */
+  readonly laws: readonly FoundLaw[];
+  /** The names of the observers whose answers a call of this function often changes. */
+  changedBy(callable: Callable): readonly string[];
+}
+
 /** How the laws of a relation about objects are found. Its tests go on with more calls after the one under test. */
 export interface ObjectLaws {
   /** Those whose types fit, and of which the law would not be empty. */
   candidates?(traits: ApiTraits, effects: Effects): readonly LawCandidate[];
   /** What shows that a law is meant, where no name led to the rule. */
-  hint?(traits: ApiTraits, ...members: Callable[]): string | undefined;
+  readonly hint?: (traits: ApiTraits, ...members: Callable[]) => string | undefined;
   /** It allows no exceptions. */
   readonly isExact?: boolean;
   /** Its tests heed `isContrast`. A law is kept only if they then fail. */

@@ -89,7 +89,8 @@ export const batchItems: Relation = {
   },
   suggest: (traits) =>
     traits.pairs(
-      (batch) => traits.does(batch, 'takesItems') && !traits.isQuery(batch),
+      (batch) =>
+        traits.does(batch, 'takesItems') && traits.dataflow(batch).inputs.length === 1 && !traits.isQuery(batch),
       (single, batch) => {
         const [ours, theirs] = [batch, single].map((each) =>
           traits.nouns(each, 'appends', 'many', 'bytes', 'single').replace(/s$/, ''),

@@ -3,10 +3,10 @@ import { binary, builtin, type Expression, literal } from '../../program/express
 import { type Arg, contentOf, isBytes, number, type Step, without } from '../../program/sequence.js';
 import { lengthOfValue } from '../compare.js';
 import { areAlike } from '../dataflow.js';
-import { type Effects, isChanger } from '../effects.js';
+import { isChanger } from '../effects.js';
 import { equalityOf, isEqual } from '../equality.js';
 import { compareRuns, type Replica, splitAtBirth, usesObject } from '../paired-runs.js';
-import { caveatAbout, type LawCandidate, type Relation, tried, unless } from '../relation.js';
+import { type Effects, caveatAbout, type LawCandidate, type Relation, tried, unless } from '../relation.js';
 import { need, type RelationTest, type SlotValue } from '../relation-test.js';
 import { DUMPED, isDump, WHOLE } from '../sight.js';
 import type { ApiTraits } from '../traits.js';

@@ -1,13 +1,15 @@
+import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { without } from '../../program/sequence.js';
 import { isChanger, shareAnEffect } from '../effects.js';
 import { compareRuns, onSubjectAlone } from '../paired-runs.js';
-import type { Relation } from '../relation.js';
+import { type Relation, stated } from '../relation.js';
 import { SOURCES, fits, isPrefixed, areNamedSo, supportOf, takeBack, actVisibly } from '../undoing.js';
 
 /** One call takes back another, also where such pairs are nested, so that all goes on as if neither had been made. */
 export const undoes: Relation = {
   name: 'undoes',
+  weight: 2,
   paired: {
     candidates(traits, effects) {
       const changers = effects.calls.filter((each) => isChanger(traits, each));
@@ -24,9 +26,11 @@ export const undoes: Relation = {
     if (!fits(traits, source, act, undo)) return undefined;
     // Where the calls set and clear a flag, the flag must be clear to begin with.
     const mayBeFlag = source === 'inputs' && (traits.dataflow(undo).inputs.length > 0 || isPrefixed(traits, act, undo));
+    const support = supportOf(traits, act, undo);
+    const promise = areNamedSo(traits, act, undo) ? saying([undo], 'asIfNever', 'own') : undefined;
     return {
       statement: `${undo.name} undoes ${act.name}`,
-      support: supportOf(traits, act, undo),
+      support: promise ? { ...support, ...stated(promise), hint: undefined } : support,
       derive(test) {
         const { anchor, salt } = test;
         const earlier = test.before.filter((step) => step.op === anchor.op && onSubjectAlone(test, step));

@@ -20,7 +20,7 @@ const LARGEST = 2n ** 31n;
 
 const before = (term: FigureTerm): FigureTerm => ('figure' in term ? { of: 'before', figure: term.figure } : term);
 
-interface Fit {
+interface FormulaFit {
   readonly holds: boolean;
   /** In how many samples both sides were equal. */
   readonly ties: number;
@@ -29,7 +29,7 @@ interface Fit {
   readonly rows: readonly (readonly bigint[])[];
 }
 
-function fitOf(formula: Formula, samples: readonly FigureSample[]): Fit {
+function fitOf(formula: Formula, samples: readonly FigureSample[]): FormulaFit {
   const { left, operator, flag } = formula;
   const keys = termsOf(formula).map((term) => JSON.stringify(term));
   const rows = samples
@@ -47,9 +47,12 @@ function fitOf(formula: Formula, samples: readonly FigureSample[]): Fit {
   return { holds, ties: gaps.filter((gap) => gap === 0n).length, count: rows.length, rows };
 }
 
-const varies = ({ rows }: Fit, value: (row: readonly bigint[]) => bigint | undefined, least = LEAST_VALUES): boolean =>
-  new Set(rows.map(value)).size >= least;
-const allVary = (fit: Fit): boolean => (fit.rows[0] ?? []).every((_, at) => varies(fit, (row) => row[at]));
+const varies = (
+  { rows }: FormulaFit,
+  value: (row: readonly bigint[]) => bigint | undefined,
+  least = LEAST_VALUES,
+): boolean => new Set(rows.map(value)).size >= least;
+const allVary = (fit: FormulaFit): boolean => (fit.rows[0] ?? []).every((_, at) => varies(fit, (row) => row[at]));
 
 /** What holds between the figures of an object after any call. */
 function stateFormulas(traits: ApiTraits, figures: readonly FigureTerm[], samples: readonly FigureSample[]): Formula[] {
@@ -117,7 +120,7 @@ function stepFormulas(traits: ApiTraits, figures: readonly FigureTerm[], { calla
     ...outputs.map((_, index): FigureTerm => ({ of: 'output', index })),
     ...inputs.map((_, index): FigureTerm => ({ of: 'input', index })),
   ];
-  const changeOf = (figure: FigureTerm): Fit =>
+  const changeOf = (figure: FigureTerm): FormulaFit =>
     fitOf({ left: [figure], operator: '==', right: [before(figure)] }, samples);
   const moving = figures.filter((each) => varies(changeOf(each), ([after = 0n, earlier = 0n]) => after - earlier));
   // A call that had nothing to do fits every formula, so only the others count.

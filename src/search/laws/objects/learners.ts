@@ -2,11 +2,11 @@
 import type { Callable } from '../../../program/api-spec.js';
 import type { FoundLaw } from '../../../program/contract.js';
 import { groupBy, inGroups } from '../../../program/lists.js';
-import { type Effects, isChanger } from '../../../relations/effects.js';
+import { isChanger } from '../../../relations/effects.js';
 import { invariant } from '../../../relations/kinds/invariant.js';
 import { queryChangesNothing } from '../../../relations/kinds/query-changes-nothing.js';
 import { rollsBack } from '../../../relations/kinds/rolls-back.js';
-import type { LawCandidate, Relation, Rule } from '../../../relations/relation.js';
+import type { Effects, LawCandidate, Relation, Rule } from '../../../relations/relation.js';
 import { need } from '../../../relations/relation-test.js';
 import { asTried, RELATIONS } from '../../../relations/rules.js';
 import { isChangeCounter } from '../../../relations/sight.js';
@@ -147,7 +147,8 @@ export async function findQueries(learning: Learning): Promise<FoundLaw[]> {
   return finder.laws;
 }
 
-const isLikely = ({ support }: Rule): boolean => support.hint !== undefined && !support.doubt;
+const isLikely = ({ support }: Rule): boolean =>
+  (support.hint !== undefined || support.basis === 'stated') && !support.doubt;
 
 export async function findObjectLaws(learning: Learning): Promise<FoundLaw[]> {
   const { traits, rules } = learning.oracles;

@@ -35,7 +35,7 @@ const LEAST_CASES = 16;
 /** A function is an exception if the runs differ in this share of the cases that have it. */
 const BY_DESIGN = { plainly: 0.5, often: 0.15 };
 /** A law that more than behaviour speaks for may fail in this share of its cases, since it may have a bug. */
-const MOST_BROKEN = { hinted: 0.06, declared: 0.3 };
+const MOST_BROKEN = { hinted: 0.06, declared: 0.3, stated: 0.6 };
 /** Apart from the two commonest answers, which may mean nothing and an error, this share must be left. */
 const LEAST_VARIED = 0.2;
 /** So many cases are run with a part of the work left out, and this share of them must fail. */
@@ -142,7 +142,8 @@ function verdictOn(
 ): string[] | undefined {
   const first = traits.spec.get(rule.members[0] ?? '');
   const type = traits.typeOf(first);
-  if (rule.support.basis !== 'tried') return extrasThatDiffer(traits, type, all);
+  const isStated = rule.support.basis !== 'tried';
+  if (isStated && rule.variant === undefined) return extrasThatDiffer(traits, type, all);
   const isObserver = (name: string): boolean => {
     const callable = traits.spec.find(name);
     return callable !== undefined && (name === TAKE_LOG || onlyAsks(traits, callable));
@@ -156,7 +157,7 @@ function verdictOn(
       (isDump(traits, callable) && !traits.dataflow(callable).outputs[0]?.object)
     );
   };
-  const hasHint = rule.support.hint !== undefined;
+  const hasHint = isStated || rule.support.hint !== undefined;
   const { except, cases } = explained(
     all,
     isObserver,
@@ -164,10 +165,14 @@ function verdictOn(
   );
   const broken = cases.filter(({ differed }) => differed.length > 0).length;
   const isConst = rule.relation === QUERY && traits.isConst(first);
-  const allowed = cases.length * (isConst ? MOST_BROKEN.declared : hasHint ? MOST_BROKEN.hinted : 0);
+  const allowed =
+    cases.length * (isStated ? MOST_BROKEN.stated : isConst ? MOST_BROKEN.declared : hasHint ? MOST_BROKEN.hinted : 0);
   const compared = new Set(all.flatMap((each) => [...each.compared].filter(isObserver)));
   if (2 * except.filter(isObserver).length > compared.size) return undefined;
-  if (!isFinal) return broken <= Math.min(allowed + (hasHint ? 2 : 1), cases.length / 2) ? except : undefined;
+  if (!isFinal)
+    return broken <= (isStated ? allowed + 2 : Math.min(allowed + (hasHint ? 2 : 1), cases.length / 2))
+      ? except
+      : undefined;
   // A function that seldom has anything to do seems to change nothing, and one that seldom has anything to say agrees
   // with any other.
   const restsOnAnswers =
