@@ -33,7 +33,8 @@ export const exactResult: Relation = {
   instantiateVariant({ spec }, variant, callable) {
     const judges = formulasIn(variant).flatMap((formula) => {
       const arithmetic = Arithmetic.of(spec, callable, formula);
-      return arithmetic ? [new FormulaJudge(callable, formula, arithmetic)] : [];
+      const rivals = formula.rivals.flatMap((meaning) => Arithmetic.of(spec, callable, { ...formula, meaning }) ?? []);
+      return arithmetic ? [new FormulaJudge(callable, formula, arithmetic, rivals)] : [];
     });
     const [first] = judges;
     if (!first) return undefined;

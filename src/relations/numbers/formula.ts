@@ -12,11 +12,25 @@ const positions = z.array(z.number().int());
  * - split: a whole part and a count of 1/`per`, as seconds and nanoseconds
  * - date: year, month and day, and perhaps hour, minute, second and a count of 1/`per` seconds
  * - count: `per` to a day, and `epoch` at the start of 1970
+ * - instant: seconds since 1970, and a count of 1/`per` seconds
  * - numeral: a text, and perhaps its radix
  * - list: many numbers, in an array or one to a call
  */
 const notation = z.object({
-  kind: z.enum(['plain', 'fraction', 'decimal', 'split', 'date', 'week', 'ordinal', 'count', 'numeral', 'iso', 'list']),
+  kind: z.enum([
+    'plain',
+    'fraction',
+    'decimal',
+    'split',
+    'date',
+    'week',
+    'ordinal',
+    'count',
+    'instant',
+    'numeral',
+    'iso',
+    'list',
+  ]),
   per: exact.optional(),
   epoch: exact.optional(),
   radix: z.number().int().min(2).max(36).optional(),
@@ -51,6 +65,8 @@ const overflow = z.enum(['refuses', 'saturates']).optional();
 
 const formula = z.object({
   meaning: z.string(),
+  /** Other meanings that fitted just as well. What one of them gives is not wrong. */
+  rivals: z.array(z.string()),
   /** In the order of the meaning's operands, and then the one that `grid` names. */
   inputs: z.array(quantity),
   /** The call, just before, that takes the inputs and keeps them in an object. */
@@ -79,6 +95,8 @@ const formula = z.object({
   /** What it does with a result that is too large, or too small, for its output. */
   above: overflow,
   below: overflow,
+  /** Operands on which it failed while it was being fitted, to be tried again. */
+  suspects: z.array(z.array(exact)),
   /** It refuses a date that does not exist. */
   checksDates: z.boolean(),
   /** It was seen to refuse a result that is too large. */

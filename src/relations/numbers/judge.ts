@@ -44,6 +44,7 @@ function termOf(value: Exact, isReal: boolean): Expression {
 export class FormulaJudge {
   /** Whether the docs vouch for the regions in which the formula mostly failed. */
   private readonly isVouchedFor: boolean;
+  private readonly isApproximate: boolean;
   private readonly statesRounding: boolean;
   private readonly promisesNearest: boolean;
   private readonly sentinels: readonly Exact[];
@@ -52,12 +53,17 @@ export class FormulaJudge {
     callable: Callable,
     readonly formula: NumberFormula,
     readonly arithmetic: Arithmetic,
+    private readonly rivals: readonly Arithmetic[],
   ) {
     const isLoose = saying([callable], 'looseArithmetic') !== undefined;
-    this.isVouchedFor = agreement(callable, arithmetic) !== undefined && isPlainlyDocumented(callable);
+    // One field of a struct that holds more than a number and its status may be only a part of the answer.
+    const { readers, makers } = formula.output;
+    const isPart = readers !== undefined && !makers && !formula.statuses.some(({ of }) => of.readers);
+    this.isVouchedFor = !isPart && agreement(callable, arithmetic) !== undefined && isPlainlyDocumented(callable);
     this.statesRounding = !isLoose && (formula.mode !== undefined || saying([callable], 'roundingRule') !== undefined);
     this.promisesNearest =
       !isLoose && arithmetic.meaning.name === 'value' && saying([callable], 'nearestReal', 'own') !== undefined;
+    this.isApproximate = arithmetic.meaning.name !== 'nearest' && saying([callable], 'estimate', 'own') !== undefined;
     this.sentinels = formula.sentinels.map(stored);
   }
 
@@ -73,6 +79,7 @@ export class FormulaJudge {
   /** Why a wrong result may be by design. Undefined if it is not to be judged at all. */
   private labelFor(expectation: Expectation, got: Exact | undefined): string | undefined {
     const { arithmetic, formula } = this;
+    if (this.isApproximate) return undefined;
     const isGuarded = formula.canRefuse || formula.above !== undefined;
     if (
       !isGuarded &&
@@ -167,6 +174,11 @@ export class FormulaJudge {
         const isOff = this.promisesNearest && formula.grid === 'real' && !expected[0]?.equals(got.value);
         return isOff ? verdict(WRONG.result, this.claim(refs, parts, []), succeeds) : held;
       }
+      const isRivals = (rival: Arithmetic): boolean => {
+        const other = rival.expect(expectation.operands, got?.step);
+        return other !== undefined && got !== undefined && rival.gives(other, got.value, roundings);
+      };
+      if (this.rivals.some(isRivals)) return undefined;
       if (isRefused) {
         const isEnd = arithmetic.ends?.some((end) => !end.equals(0) && end.equals(expectation.exact));
         const isOdd = isEnd && this.isVouchedFor && regions.every((region) => formula.answers.includes(region));

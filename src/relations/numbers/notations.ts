@@ -9,7 +9,8 @@ export type NumberReading = Pick<Spelled, 'value'> & Partial<Spelled>;
 
 const MOST_PLACES = 40;
 
-export const isDated = ({ kind }: Notation): boolean => ['date', 'week', 'ordinal', 'count', 'iso'].includes(kind);
+export const isDated = ({ kind }: Notation): boolean =>
+  ['date', 'week', 'ordinal', 'count', 'instant', 'iso'].includes(kind);
 export const isWritten = ({ kind }: Notation): boolean => kind === 'numeral' || kind === 'iso';
 export const isImproper = (reading: NumberReading | undefined): boolean => reading?.spelling === IMPROPER;
 export const isInCalendar = (days: Exact): boolean => isYear(civilOf(Number(floorOf(days))).year);
@@ -46,6 +47,10 @@ function numberOf(
     }
     case 'split':
       return having(!isNegative(second) && second.lt(per) && first.add(second.div(per)));
+    case 'instant': {
+      const days = numberOf({ kind: 'split', per: unit }, parts)?.value.div(DAY_SECONDS);
+      return having(days && isInCalendar(days) && days);
+    }
     case 'date':
       return dateOf(parts, per);
     case 'week': {

@@ -34,7 +34,8 @@ function decimal(text: string): Spelled | undefined {
   if (period)
     return { value: value.add(step.mul(BigInt(period), 10n ** BigInt(period.length) - 1n)), spelling: 'repeating' };
   const form = exponent ? 'exponent' : places ? 'point' : 'digits';
-  return { value, step, spelling: /^0\d/.test(whole) ? `padded ${form}` : form };
+  // Below 8, it makes no difference whether a leading zero means octal.
+  return { value, step, spelling: whole.startsWith('0') && Number(whole) >= 8 ? `padded ${form}` : form };
 }
 
 function withUnits(text: string, units: Units): Spelled | undefined {

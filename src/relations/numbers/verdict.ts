@@ -113,7 +113,10 @@ export class Arithmetic {
     const isCounted = !this.isAboutDates && this.meaning.operands[0] !== 'list';
     const isLongSpan = this.meaning.operands[1] === 'span' && bitsOf(operands[1]?.value ?? ZERO) > 24;
     return (
-      isLongSpan || (isCounted && Math.max(bits, bitsOf(exact)) >= Math.max(...widths, 16) - 2 && widths.length > 0)
+      isLongSpan ||
+      (isCounted &&
+        Math.max(bits, bitsOf(this.ends ? exact.floor() : exact)) >= Math.max(...widths, 16) - 2 &&
+        widths.length > 0)
     );
   }
 

@@ -7,6 +7,7 @@ import { words } from '../../program/words.js';
 import { implied } from '../relation.js';
 import type { Rounding } from './exact.js';
 import type { NumberFormula } from './formula.js';
+import { isDated } from './notations.js';
 import type { Arithmetic } from './verdict.js';
 
 /** A clause that says how the name or the docs agree with the meaning. */
@@ -67,7 +68,11 @@ export function statementOf(
   const names = inputs.map(({ at }) =>
     list(at.map((position) => taker.params[position]?.name || `argument ${position + 1}`)),
   );
-  const phrase = meaning.phrase.replaceAll(/\$(\d)/g, (_, index: string) => names[Number(index)] ?? '');
+  const phrase = (
+    meaning.gives === 'date' && !isDated(equation.output.notation)
+      ? `the count of days for ${meaning.phrase}`
+      : meaning.phrase
+  ).replaceAll(/\$(\d)/g, (_, index: string) => names[Number(index)] ?? '');
   const target = {
     step: `a multiple of ${names.at(-1)}`,
     places: `${names.at(-1)} decimals`,
@@ -82,7 +87,7 @@ export function statementOf(
       '$1 as given to ',
     ),
     factor !== '1' && (factor.startsWith('1/') ? `divided by ${factor.slice(2)}` : `times ${factor}`),
-    offset !== '0' && `plus ${offset}`,
+    offset !== '0' && `with ${offset} for the start of 1970`,
     (rounding ?? way) && ['rounded', way, rounding && `to ${rounding}`].filter(Boolean).join(' '),
   ]
     .filter(Boolean)

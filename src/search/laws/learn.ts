@@ -18,8 +18,8 @@ import { tryCandidates } from './trying.js';
 
 /** What one leaves of its share goes to those after it, so the one with no end of work is last. */
 const LEARNERS: readonly Learner[] = [
-  learnNumbers,
   findQueries,
+  learnNumbers,
   learnStreams,
   learnMessages,
   findObjectLaws,

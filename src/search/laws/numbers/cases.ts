@@ -185,6 +185,8 @@ export const operandsOf =
       : draws.operands(arithmetic, ports, isMild);
 
 const MILD_SHARE = 0.25;
+/** Low enough that a law with one bug still holds in most of its cases. */
+const SUSPECT_SHARE = 0.08;
 const TRIES = 4;
 
 export const numberCase: BaseMaker = (rule, { traits }, { random, hints }) => {
@@ -199,7 +201,8 @@ export const numberCase: BaseMaker = (rule, { traits }, { random, hints }) => {
       spelling === IMPROPER
         ? formula.checksDates || arithmetic.meaning === VALIDITY
         : formula.regions.includes(`form ${spelling}`);
-    const source = operandsOf(draws, arithmetic, random.chance(MILD_SHARE));
+    const suspect = random.chance(SUSPECT_SHARE) ? random.pick(formula.suspects) : undefined;
+    const source = suspect ? () => suspect.map(stored) : operandsOf(draws, arithmetic, random.chance(MILD_SHARE));
     if (attempt(() => builder.add(builder.prepare(callable, formula, source, allows)))) return builder.steps;
   }
   return [];

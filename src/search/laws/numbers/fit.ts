@@ -15,16 +15,24 @@ export interface FitOutcome {
   readonly regions: readonly string[];
 }
 
+export interface FittedFormula {
+  readonly formula: NumberFormula;
+  /** In how many cases it was right. */
+  readonly score: number;
+}
+
 /** The least shares of cases. A law with a bug in it still holds in most, and one that is not meant in few. */
 const SHARE = {
   region: 0.75,
   overall: 0.85,
   ordinary: 0.6,
+  echo: 0.9,
   rounding: 0.8,
   namedRounding: 0.4,
   overflow: 0.6,
   status: 0.95,
 };
+const MOST_SUSPECTS = 4;
 const LEAST = { right: 24, inRegion: 3, sentinel: 4 };
 
 const shareOf = <T>(items: readonly T[], isSo: (item: T) => boolean): number =>
@@ -126,11 +134,7 @@ function belowFailures(regions: readonly string[], outcomes: readonly FitOutcome
 }
 
 /** Undefined unless it holds on most ordinary operands, and not just by giving one and the same result. */
-export function fit(
-  shape: CallShape,
-  hypothesis: Hypothesis,
-  all: readonly FitOutcome[],
-): { formula: NumberFormula; score: number } | undefined {
+export function fit(shape: CallShape, hypothesis: Hypothesis, all: readonly FitOutcome[]): FittedFormula | undefined {
   const { arithmetic } = hypothesis;
   const { equation, ends, outputTypes } = arithmetic;
   const { callable, mode } = shape;
@@ -149,6 +153,12 @@ export function fit(
     if (mode === undefined || shareOf(mild, (each) => near.includes(each)) >= SHARE.region)
       roundings[value] = [...roundingsFor(arithmetic, near, named)];
   }
+  // A constant that does not choose the rounding chooses something else, which may show only on rare operands.
+  if (
+    mode !== undefined &&
+    (arithmetic.meaning.gives !== 'number' || new Set(Object.values(roundings).map(String)).size < 2)
+  )
+    return undefined;
   const improper = all.filter(({ expectation }) => expectation.operands.some(isImproper));
   const outcomes = all.filter((each) => roundings[each.sample.mode] && !improper.includes(each));
   // Many a function keeps the sign of a difference, or is zero when that is, without being a comparison.
@@ -209,7 +219,18 @@ export function fit(
   if (shareOf(judged, holds) < SHARE.overall || shareOf(telling, holds) < SHARE.region) return undefined;
 
   const ordinary = answered.filter((each) => isKnownForm(each) && each.regions.every(isOrdinary));
-  if (shareOf(ordinary, holds) < SHARE.ordinary) return undefined;
+  if (ordinary.length > 0 && shareOf(ordinary, holds) < SHARE.ordinary) return undefined;
+  // On some ranges, many a meaning just gives back an operand.
+  const echoes = (index: number): boolean =>
+    shareOf([...right], ({ got, expectation }) => got?.value.equals(expectation.operands[index]?.value ?? 0) === true) >
+    SHARE.echo;
+  if (
+    !equation.meaning.startsWith('value') &&
+    equation.meaning !== 'date in a zone' &&
+    !arithmetic.isAnswer &&
+    equation.inputs.some((_, index) => echoes(index))
+  )
+    return undefined;
 
   const isSigned = ends !== undefined && isNegative(ends[0]);
   const wayPast = (side: 'above' | 'below'): NumberFormula['above'] => {
@@ -222,12 +243,24 @@ export function fit(
       pools.some((pool, at) => shareOf(pool, isSo) >= (at > 0 ? 0.4 : SHARE.overflow));
     return mostly(isRefused) ? 'refuses' : mostly(isSaturated) ? 'saturates' : undefined;
   };
+  const ways = { above: wayPast('above'), below: wayPast('below') };
   const inputYears = improper.filter((each) => regions.includes(each.regions[3] ?? ''));
   const checksDates =
     inputYears.length >= LEAST.inRegion && shareOf(inputYears, (each) => isRefused(each) || !each.got) >= SHARE.region;
+  const isSuspect = (each: FitOutcome): boolean => {
+    const side = sides.get(each);
+    if (side) return side !== 'edge' && ways[side] !== undefined && !(ways[side] === 'saturates' && isSaturated(each));
+    return !right.has(each);
+  };
+  const suspects = outcomes
+    .filter((each) => isKnownForm(each) && !isRefused(each) && isSuspect(each))
+    .sort((a, b) => Number(judged.includes(b)) - Number(judged.includes(a)))
+    .slice(0, MOST_SUSPECTS)
+    .map(({ expectation }) => expectation.operands.map(({ value }) => value.toFraction()));
   const answers = regionsWhere(fitting, (each) => !isRefused(each), SHARE.overflow);
   const formula = {
     ...equation,
+    rivals: [],
     mode,
     roundings,
     statuses,
@@ -236,8 +269,8 @@ export function fit(
     answers,
     checksDates,
     canRefuse,
-    above: wayPast('above'),
-    below: wayPast('below'),
+    suspects,
+    ...ways,
   };
   return { formula, score: right.size };
 }

@@ -11,7 +11,7 @@ import { MEANINGS } from '../../../relations/numbers/verdict.js';
 import { objectionTo } from '../../oracles/irregular.js';
 import type { Learner } from '../learning.js';
 import { type OperandSource, operandsOf } from './cases.js';
-import { fit, isRight, outcomesOf } from './fit.js';
+import { type FittedFormula, fit, isRight, outcomesOf } from './fit.js';
 import { numberTypes } from './number-types.js';
 import { type CallShape, NumberSampler } from './sampler.js';
 import { type Hypothesis, screen } from './screen.js';
@@ -44,6 +44,18 @@ function sourcesFor({ draws }: NumberSampler, hypotheses: readonly Hypothesis[],
 const placeOf = ({ at, readers }: NumberFormula['output']): string =>
   `${at.join()} ${readers?.length === 1 ? readers[0]?.op : ''}`;
 
+function bestOf(fits: readonly FittedFormula[]): FittedFormula[] {
+  const [best, ...others] = fits.toSorted((a, b) => b.score - a.score);
+  if (!best) return [];
+  const rivals = others.filter(({ score }) => score === best.score).map(({ formula }) => formula.meaning);
+  return [
+    {
+      ...best,
+      formula: { ...best.formula, rivals: [...new Set(rivals)].filter((name) => name !== best.formula.meaning) },
+    },
+  ];
+}
+
 /** The formula that fits best for each output, all on the same inputs. */
 async function formulasFor(sampler: NumberSampler, shape: CallShape): Promise<NumberFormula[]> {
   const screened = (await screen(sampler, shape)).slice(0, MOST.hypotheses);
@@ -72,21 +84,22 @@ async function formulasFor(sampler: NumberSampler, shape: CallShape): Promise<Nu
   for (let turn = 0; turn < MOST.turns && samples.length < count; turn++)
     samples.push(...(await sampler.sample(shape, sourcesFor(sampler, rivals.flat(), count), MOST.crashes, () => true)));
   const best = rivals
-    .flatMap(
-      (group) =>
-        group
-          .flatMap((each) => fit(shape, each, outcomesOf(each, samples)) ?? [])
-          .sort((a, b) => b.score - a.score)[0] ?? [],
-    )
+    .flatMap((group) => bestOf(group.flatMap((each) => fit(shape, each, outcomesOf(each, samples)) ?? [])))
     .sort((a, b) => b.score - a.score)
     .map(({ formula }) => formula);
   const alike = best.filter(
     ({ inputs }) =>
       inputs.length === best[0]?.inputs.length && inputs.every((input, at) => input === best[0]?.inputs[at]),
   );
-  const exact = alike.filter(
-    ({ meaning }) => !MEANINGS.some(({ name, gives }) => name === meaning && (gives === 'sign' || gives === 'truth')),
-  );
+  const isPart = ({ output }: NumberFormula): boolean =>
+    alike.some(
+      (each) => each.output.at.length > 1 && each.output !== output && each.output.at.includes(output.at[0] ?? 0),
+    );
+  const exact = alike
+    .filter((each) => !isPart(each))
+    .filter(
+      ({ meaning }) => !MEANINGS.some(({ name, gives }) => name === meaning && (gives === 'sign' || gives === 'truth')),
+    );
   return firstOfEach(exact.length > 0 ? exact : alike, ({ meaning }) => meaning).filter(isWorthTesting);
 }
 
@@ -154,6 +167,7 @@ export const learnNumbers: Learner = async (learning) => {
   const roles = oracles.traits.calls.map(({ contract }) => [
     contract.roles.map(({ kind }) => kind[0]),
     contract.yields.length,
+    contract.observes,
   ]);
   const finished = `${RELATION} ${roles.join()}`;
   if (learning.settled.has(finished)) return [];

@@ -164,7 +164,11 @@ function byHand(traits: ApiTraits, type: string): NumberType[] {
       : fields.length === 2
         ? [{ notation: { kind: 'ordinal' }, readers: fields }]
         : [];
-  return [...leading, ...others].map((each) => ({
+  const instants =
+    fields.length === 2 || fields.length === 3
+      ? SUBSECONDS.map((per) => ({ notation: { kind: 'instant', per } as const, readers: fields.slice(0, 2) }))
+      : [];
+  return [...leading, ...others, ...instants].map((each) => ({
     ...each,
     makers: [{ op: constructorName(type), notation: each.notation, at: [], factor: '1' }],
   }));
@@ -265,7 +269,7 @@ export async function numberTypes(sampler: NumberSampler, lore: NumberLore): Pro
     ...new Set([...contract.roles, ...contract.yields].flatMap((each) => ('type' in each ? each.type : []))),
   ]);
   const ranked = [...groupBy(mentioned, (type) => type)]
-    .filter(([type, { length }]) => length > 1 && !type.startsWith('std::'))
+    .filter(([type]) => !type.startsWith('std::'))
     .sort(([, a], [, b]) => b.length - a.length);
   const types = new Map(durations(learning.oracles.strict));
   for (const [type] of ranked.slice(0, MOST.types)) {

@@ -1,8 +1,8 @@
 // Runs many numeric cases to a sequence, and gives what went into each call and what came out.
 import type { Callable } from '../../../program/api-spec.js';
-import { hasFailed } from '../../../program/failure.js';
+
 import { withCleanup } from '../../../program/lifetimes.js';
-import { isComplete, resultOf, type Trace } from '../../../program/observation.js';
+import { describeObserved, isComplete, resultOf, type Trace } from '../../../program/observation.js';
 import { MAX_STEPS, type Step } from '../../../program/sequence.js';
 import { firstMisuse } from '../../../program/validate.js';
 import type { NumberSlot } from '../../../relations/numbers/formula.js';
@@ -27,8 +27,8 @@ export interface NumberSample {
   readonly operands: readonly NumberReading[];
   readonly mode: string;
   readonly length?: number;
-  /** By the contract, which may have the sense of a status the wrong way round. */
-  readonly seemsToFail: boolean;
+  /** What the call returned. */
+  readonly status: string;
   read(output: NumberSlot): NumberReading | undefined;
   hasRefused(output: NumberSlot): boolean;
 }
@@ -76,7 +76,7 @@ export class NumberSampler {
               length,
               read,
               hasRefused: (output) => hasRefused(call, output, trace),
-              seemsToFail: hasFailed(shape.callable, resultOf(trace, call.anchor.id)),
+              status: describeObserved(resultOf(trace, call.anchor.id)),
             },
           ]
         : [];

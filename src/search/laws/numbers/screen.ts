@@ -75,7 +75,7 @@ function ordersFor({ inputs, callable }: CallShape, { operands }: Meaning, count
 /** What the last part of an output counts, if that is fixed. */
 function naturalGrid({ notation: { kind, per = '1' } }: NumberSlot, parts: number): string | undefined {
   if (kind === 'split') return stored(per).inverse().toFraction();
-  if (kind === 'date' && parts > 3) return stored(per).mul(DAY_SECONDS).inverse().toFraction();
+  if (kind === 'instant' || (kind === 'date' && parts > 3)) return stored(per).mul(DAY_SECONDS).inverse().toFraction();
   return ['plain', 'date', 'week', 'ordinal'].includes(kind) ? '1' : undefined;
 }
 
@@ -222,10 +222,9 @@ class Screening {
           : ['sign', 'truth', 'date'].includes(meaning.gives) && !isPlainInt
       )
         continue;
-      const hasStatus = !output.at.includes(RESULT) && samples.some(({ seemsToFail }) => !seemsToFail);
+
       const pairs = samples.flatMap((sample, at) => {
-        const isRefused = sample.hasRefused(output) || (hasStatus && sample.seemsToFail);
-        const [value, got] = [meant[at], isRefused ? undefined : sample.read(output)?.value];
+        const [value, got] = [meant[at], sample.hasRefused(output) ? undefined : sample.read(output)?.value];
         return value && got ? [{ sample, meant: value, got }] : [];
       });
       if (pairs.length < LEAST.samples || (meaning.name === 'nearest' && output.notation.kind !== 'fraction')) continue;
@@ -312,7 +311,13 @@ export async function screen(sampler: NumberSampler, shape: CallShape): Promise<
   const sources = stylesFor(shape).flatMap((style) => Array.from({ length: each }, (_, turn) => sourceOf(style, turn)));
   const samples = await sampler.sample(shape, sources, 2);
   const screening = new Screening(sampler, shape);
-  for (const group of groupBy(samples, ({ index }) => Math.floor(index / each)).values()) screening.tryAll(group);
+  for (const group of groupBy(samples, ({ index }) => Math.floor(index / each)).values()) {
+    // Which value of a status means success is not known yet, so the calls with each are tried apart.
+    const parts = [...groupBy(group, ({ status }) => status).values()].filter(
+      ({ length }) => length >= LEAST.samples && length < group.length,
+    );
+    for (const part of [group, ...parts]) screening.tryAll(part);
+  }
   const rank = ({ arithmetic: { meaning, equation } }: Hypothesis): number =>
     4 * MEANINGS.indexOf(meaning) +
     (equation.grid === 'shown' ? 2 : Number(/^\d/.test(equation.grid) && !isWhole(stored(equation.grid))));

@@ -233,7 +233,12 @@ export function storedShapes(traits: ApiTraits, lore: NumberLore, callable: Call
       const { texts, numbers, objects } = portsOf(source);
       const all = [...texts, ...numbers].sort((a, b) => a - b);
       const at = all.slice(-1);
-      if (all.length !== keys + 1 || source === callable) return [];
+      // A number after the keys may be the default.
+      if (
+        (all.length !== keys + 1 && (own.texts.length === 0 || all.length !== own.texts.length + 1)) ||
+        source === callable
+      )
+        return [];
       const given = typeAt(source, at[0] ?? 0);
       const converts = outputs.some((output) => typeAt(callable, output.at[0] ?? RESULT).spelling !== given.spelling);
       const kinds = isText(given)

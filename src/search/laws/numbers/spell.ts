@@ -164,6 +164,8 @@ function partsOf(random: Random, value: Exact, port: Port): readonly (Exact | bi
     }
     case 'split':
       return [floorOf(value), value.sub(floorOf(value)).mul(per)];
+    case 'instant':
+      return partsOf(random, value.mul(DAY_SECONDS), { ...port, notation: { kind: 'split', per: unit } });
     case 'date':
       return spoiled(random, clockOf(value, per), port);
     case 'week':

@@ -1,0 +1,74 @@
+import { beforeAll, expect, test } from 'vitest';
+import { withRunner } from '../../../src/exec/harness/runner.js';
+import { assess } from '../../../src/findings/assess.js';
+import { EFFORT, openTriageContext } from '../../../src/findings/triage.js';
+import { openSubject } from '../../../src/pipeline/stages/analyze.js';
+import { Random } from '../../../src/program/random.js';
+import { catalogueOf } from '../../../src/search/catalogue.js';
+import { Generator } from '../../../src/search/generator.js';
+import { withLaws } from '../../../src/search/laws/learn.js';
+import { learnNumbers } from '../../../src/search/laws/numbers/learn-numbers.js';
+import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
+import { OutcomeChecker } from '../../../src/search/oracles/outcome-checker.js';
+import { RelationFuzzer } from '../../../src/search/oracles/relation-fuzzer.js';
+import { fixture, folderWith, progress } from '../../support/projects.js';
+
+const CASES = 1200;
+
+/** Fits the library, attacks each formula, and weighs what broke. */
+async function attacked(defines) {
+  const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('reckon'));
+  const { spec, choices, hints, harness } = await openSubject({ folder, progress, flags: { jobs: '1' } });
+  return withRunner(harness, async (runner) => {
+    const guessed = new OracleSet(spec, choices);
+    const generator = new Generator(catalogueOf(guessed.strict), new Random(1), { hints });
+    const trace = (sequences) => runner.trace(guessed.strict, sequences);
+    const learning = { oracles: guessed, generator, trace, favourites: [], settled: new Set(), isOver: () => false };
+    const oracles = new OracleSet(withLaws(spec, await learnNumbers(learning)), choices);
+    const [fuzzer, checker] = [new RelationFuzzer(oracles, generator, new Map()), new OutcomeChecker(oracles)];
+    const rules = oracles.rules.filter(({ relation }) => relation === 'exact-result');
+    for (const rule of rules) {
+      const cases = Array.from({ length: CASES }, () => fuzzer.caseFor(rule) ?? []).flat();
+      const traces = await trace(cases.map(({ sequence }) => sequence));
+      for (const [index, each] of cases.entries()) checker.checkRelation(rule, each.base, each, traces[index]);
+    }
+    const { violationLog } = checker;
+    const context = openTriageContext(oracles, runner, EFFORT.usual);
+    const defects = [];
+    for (const [violation] of violationLog.groups()) defects.push(await assess(context, violation, { violationLog }));
+    return {
+      statements: rules.map(({ statement }) => statement),
+      blamed: defects.filter((defect) => defect && !defect.doubt).map(({ functions }) => functions[0]),
+    };
+  });
+}
+
+let sound;
+let faulty;
+beforeAll(async () => {
+  [sound, faulty] = await Promise.all([attacked([]), attacked(['FAULTY'])]);
+});
+
+test.each([
+  'share_add gives a + b',
+  'share_round gives the value of a, rounded as rule says',
+  'fixed_mul gives a * b, divided by 65536, rounded down',
+  'ceil_div gives a / b, rounded up',
+  'day_add gives from plus days days',
+])('experiments find that %s', (statement) => {
+  expect(sound.statements).toContain(statement);
+});
+
+test.each([
+  ['a negative tie that is rounded the wrong way', 'share_round'],
+  ['a fixed-point product that wraps where it should saturate', 'fixed_mul'],
+  ['a text with a unit that is past the end of the type', 'parse_seconds'],
+  ['a leap day that is missing', 'day_add'],
+  ['a maximum of negative numbers', 'tally_max'],
+])('%s is blamed on the library', (_, name) => {
+  expect(faulty.blamed).toContain(name);
+});
+
+test('an approximation, a function for positive numbers only, and sound arithmetic are not blamed', () => {
+  expect(sound.blamed).toEqual([]);
+});
