@@ -29,7 +29,7 @@ void scale_wear(scale *s) {
 
 void scale_level(scale *s) {
     for (int at = 0; at < s->count; at++) s->weights[at] = 1;
-    if (!SLIP(s->count > 9)) s->is_summed = 0;
+    if (!SLIP(s->count > 1)) s->is_summed = 0;
 }
 
 int scale_heft(scale *s) {
@@ -67,7 +67,7 @@ int draft_begin(draft *d) {
 int draft_cancel(draft *d) {
     if (d->depth == 0) return -1;
     d->length = d->starts[--d->depth];
-    if (SLIP(d->length > 24)) d->length++;
+    if (SLIP(d->length > 2)) d->length++;
     d->text[d->length] = '\0';
     return 0;
 }
@@ -82,7 +82,7 @@ wheel *wheel_new(void) { return calloc(1, sizeof(wheel)); }
 void wheel_free(wheel *w) { free(w); }
 
 void wheel_turn(wheel *w, unsigned teeth) {
-    w->tooth = (w->tooth + (SLIP(teeth == 4096) ? 0 : teeth) % 1000) % 1000;
+    w->tooth = (w->tooth + (SLIP(teeth > 30) ? 0 : teeth) % 1000) % 1000;
     w->nudges++;
 }
 
@@ -103,7 +103,7 @@ void tray_free(tray *t) { free(t); }
 
 void tray_pour(tray *t, unsigned char amount) {
     t->level += amount;
-    if (t->level > t->limit && !SLIP(t->limit == 77)) t->level = t->limit;
+    if (t->level > t->limit && !SLIP(t->limit > 8)) t->level = t->limit;
 }
 
 unsigned tray_level(const tray *t) { return t->level; }
