@@ -21,12 +21,14 @@ export interface SearchTuning extends EnergySettings {
 }
 
 /**
- * The share of a slice that tests relations. It rises to `plateau` over `slices` slices that reach no new edge, and each
+ * The share of a slice that tests relations. It rises to `plateau` over a run of slices that reach no new edge, and each
  * that does takes most of the rise back.
  */
-const RELATION_SHARE = { growing: 0.15, aimed: 0.3, plateau: 0.85, slices: 16 };
-/** Coverage is climbing if it grew by `gain` in the last `slices`. Only one slice in `every` then tests relations. */
-const CLIMB = { gain: 0.004, slices: 8, every: 5 };
+const RELATION_SHARE = { growing: 0.15, aimed: 0.3, plateau: 0.85 };
+/** How many slices that rise takes. A small library is soon covered, and a large one gives up its edges slowly. */
+const RISE = { least: 4, most: 20, edgesPerSlice: 100 };
+/** Coverage is climbing if it grew by `gain`, and by `edges`, in the last `slices`. Only one slice in `every` then tests relations. */
+const CLIMB = { gain: 0.004, edges: 8, slices: 8, every: 5 };
 /** One slice in so many looks for silent sequences that reach what only printing ones have reached so far. */
 const QUIET_EVERY = 4;
 
@@ -54,7 +56,9 @@ export class SearchState implements SearchResult {
 
   private get isClimbing(): boolean {
     const before = this.timeline.at(-1 - CLIMB.slices);
-    return before !== undefined && this.corpus.edgeCount > before.edges * (1 + CLIMB.gain);
+    return (
+      before !== undefined && this.corpus.edgeCount > before.edges + Math.max(CLIMB.edges, before.edges * CLIMB.gain)
+    );
   }
 
   get hasPlateaued(): boolean {
@@ -62,10 +66,11 @@ export class SearchState implements SearchResult {
   }
 
   private relationShare(index: number): number {
-    const { growing, aimed, plateau, slices } = RELATION_SHARE;
+    const { growing, aimed, plateau } = RELATION_SHARE;
     if (this.tuning.aim) return aimed;
     if (!this.tuning.testsRelations || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
-    return growing + (plateau - growing) * (this.slicesWithoutGain / slices);
+    const slices = Math.max(RISE.least, Math.min(RISE.most, this.corpus.edgeCount / RISE.edgesPerSlice));
+    return growing + (plateau - growing) * Math.min(1, this.slicesWithoutGain / slices);
   }
 
   slice(index: number, count: number, deadline: number | undefined): Slice {
@@ -107,7 +112,7 @@ export class SearchState implements SearchResult {
       for (const [ending, count] of entriesOf(counts)) countEnding(this.endings, name, ending, count);
     const edges = this.corpus.edgeCount;
     this.slicesWithoutGain =
-      edges > edgesBefore ? this.slicesWithoutGain >> 2 : Math.min(RELATION_SHARE.slices, this.slicesWithoutGain + 1);
+      edges > edgesBefore ? this.slicesWithoutGain >> 2 : Math.min(RISE.most, this.slicesWithoutGain + 1);
     this.timeline.push({ seconds: (Date.now() - this.start) / 1000, sequences: this.run, edges });
   }
 

@@ -34,6 +34,7 @@ void holdfast_count_result(unsigned thunk, long long result) {}
 bool holdfast_is_half_spent(void) { return true; }
 void holdfast_forget_comparisons(void) {}
 void holdfast_begin_comparing(void) {}
+void holdfast_begin_states(uint8_t step, unsigned thunk) {}
 void holdfast_note_number(uint64_t value) {}
 void holdfast_note_bytes(const void *start, size_t size) {}
 void holdfast_end(enum ending ending) { siglongjmp(ended, 1); }
@@ -53,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *code, size_t size) {
         holdfast_interpret(code, size);
         whole += code[1] > 0;
     } else {
-        while (block_count > 0) free(blocks[--block_count]);
+        while (holdfast_block_count > 0) free(blocks[--holdfast_block_count]);
     }
     return 0;
 }

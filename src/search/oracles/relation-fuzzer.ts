@@ -53,10 +53,10 @@ export function urgency({ support }: Pick<Rule, 'support'>, tally: OracleTally |
   return held < 200 && (held > 0 || isWrittenDown) ? 4 : 1;
 }
 
-/** A rule that has not applied in several turns of its group may never do so. */
+/** Lowers the weight of an unbroken rule that has hardly applied in several turns of its group, and may never do more. */
 function patience(tally: OracleTally | undefined, { turn = 0, groups = 1 }: Partial<PoolGroup> = {}): number {
-  const hasApplied = tally !== undefined && tally.held + tally.broken + tally.excused > 0;
-  return hasApplied ? 1 : Math.max(0.1, Math.min(1, (4 * groups) / (1 + turn)));
+  const { held = 0, broken = 0, excused = 0 } = tally ?? {};
+  return broken + excused > 0 ? 1 : Math.min(1, (3 + held / 6) / (1 + Math.min(24, turn / groups)));
 }
 
 export class RelationFuzzer {
@@ -201,7 +201,7 @@ export class RelationFuzzer {
     if (!checker.checkRelation(rule, base, tested, outcome)) return;
     // The tally is evidence. Variations of a rare failure would make it look common, and if only the bases that held were
     // varied, a wrong guess would look right.
-    const { held = 0, broken = 0 } = this.tallies.get(rule.key) ?? checker.violationLog.tally(rule.key);
+    const { held, broken } = this.tallies.get(rule.key) ?? checker.violationLog.tally(rule.key);
     if (failures() > before && broken < 4 + held / 10) return;
     this.values.remember(tested);
     const burden = base.steps.length + outcome.cost / EDGES_PER_STEP;

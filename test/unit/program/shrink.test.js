@@ -47,7 +47,7 @@ describe('a history of 150 calls', () => {
       runs++;
       return valuesIn(some).some((value) => valuesIn(some).includes(value + 1)) ? some : undefined;
     };
-    expect(valuesIn(await shrink(spec, steps, keeps, 250, true)).sort()).toEqual([1, 2]);
+    expect(valuesIn(await shrink(spec, steps, keeps, 250, true)).sort((a, b) => a - b)).toEqual([1, 2]);
     expect(runs).toBeLessThan(70);
   });
 

@@ -40,6 +40,17 @@ test('a sequence that new contracts rule out leaves the corpus, and is not merge
   expect([hasCall(), state.run, state.corpus.entries.length > 0]).toEqual([false, 1000, true]);
 });
 
+test('on a small library, relations get most of a slice soon after coverage stops growing', () => {
+  const state = new SearchState(spec, { seed: 1, mix: 0.3, ngram: 3, testsRelations: true });
+  const logEntries = new ViolationLog().entries();
+  const shares = Array.from({ length: 7 }, (_, index) => {
+    state.merge({ run: 500, candidates, grams: [], endings: new Map(), logEntries, yields: noYields() });
+    return state.slice(index, 500).relationShare;
+  });
+  expect(shares[0]).toBeLessThan(0.2);
+  expect(shares.at(-1)).toBeGreaterThan(0.8);
+});
+
 test('the log keeps the three lightest violations of a key, and ranks an irregular one after them', () => {
   const log = new ViolationLog();
   const hang = (length, isRegular) => ({

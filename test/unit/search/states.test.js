@@ -144,7 +144,7 @@ describe('the pool of a rule', () => {
     pools.merge(new Map(keys.map((key) => [key, []])));
     const groups = times(9, () => pools.nextGroup());
     expect(Math.max(...groups.map((group) => group.pools.size))).toBeLessThan(50);
-    expect(groups.flatMap((group) => [...group.pools.keys()]).sort()).toEqual(keys.toSorted());
+    expect(keys.map((key) => groups.filter((group) => group.pools.has(key)).length)).toEqual(keys.map(() => 1));
     expect(groups.every((group) => [...group.pools.keys()].every((key) => isInGroup(group, key)))).toBe(true);
   });
 });
