@@ -2,16 +2,14 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { mentions } from '../program/lexicon.js';
-import { Random } from '../program/random.js';
-import type { Step } from '../program/sequence.js';
-import { partingOf } from '../relations/kinds/model.js';
+import { allSteps, MAX_STEPS, type Step } from '../program/sequence.js';
 import { MODEL, modelWith, type ReferenceModel } from '../relations/models/model.js';
 import type { Comparing } from '../relations/models/replay.js';
-import { isPeer } from '../relations/models/requests.js';
 import { transcribe } from '../relations/models/transcript.js';
+import { withTwin } from '../relations/models/twin.js';
 import { isKeeping } from '../relations/models/vocabulary.js';
 import { type Rule, ruleKey } from '../relations/relation.js';
-import { History } from '../search/laws/models/history.js';
+import { comparingsIn } from '../search/laws/models/trials.js';
 import type { Violation } from '../search/oracles/violation-log.js';
 import { type Reproducer, reduceRelation, type TriageContext } from './reduce.js';
 import { type Signs, sign } from './weigh.js';
@@ -28,35 +26,13 @@ interface Parting {
 async function replayed(
   context: TriageContext,
   model: ReferenceModel,
-  steps: readonly Step[],
-): Promise<ReturnType<typeof partingOf>> {
+  steps: readonly Step[] = [],
+): Promise<Comparing[]> {
   const { traits, intended } = context.oracles;
   const transcript = transcribe(traits, model.type, steps);
-  return transcript
-    ? partingOf(model, transcript, await context.trace(withCleanup(intended, transcript.steps)))
-    : { agreed: [] };
-}
-
-/** Whether the same call answers rightly on a twin: an object that was given the same contents by the adder alone. */
-async function isRightOnTwin(
-  context: TriageContext,
-  model: ReferenceModel,
-  { call, subject }: Comparing,
-): Promise<boolean> {
-  if (call.args.some(isPeer)) return false;
-  const twin = new History(
-    context.oracles.traits,
-    model,
-    subject.start,
-    { palette: [], daring: 0, sizes: [] },
-    new Random(0),
-  );
-  const object = twin.make();
-  const parts = model.layout.isBytes
-    ? [subject.rows].filter(({ length }) => length > 0)
-    : subject.rows.map((row) => [row]);
-  const asked = parts.every((rows) => twin.add(object, rows)) && twin.write({ ...call, subject: object });
-  return Boolean(asked) && (await replayed(context, model, twin.steps)).agreed.some((each) => each.call.step === asked);
+  const sequence = transcript && withCleanup(intended, transcript.steps);
+  if (!sequence || steps.length === 0 || allSteps(sequence).length > MAX_STEPS) return [];
+  return comparingsIn(model, { calls: transcript.calls, trace: await context.trace(sequence) });
 }
 
 export async function reduceParting(
@@ -75,11 +51,21 @@ export async function reduceParting(
     shown ?? suspected,
     shown && last ? { ...violation, anchor: last.id } : violation,
   );
-  const { agreed = [], parted } =
-    (model && reproducer && (await replayed(context, model, reproducer.base.steps))) ?? {};
-  if (!model || !reproducer || !parted) return undefined;
+  if (!model || !reproducer) return undefined;
+  const { steps } = reproducer.base;
+  const own = await replayed(context, model, steps);
+  const end = own.find(({ mismatch }) => mismatch)?.call.step ?? steps.at(-1);
+  const twinned = await replayed(
+    context,
+    model,
+    withTwin(traits, model, steps.slice(0, steps.findIndex((step) => step === end) + 1)),
+  );
+  const parted = [...own, ...twinned].find(({ mismatch }) => mismatch);
+  if (!parted) return undefined;
 
-  const isRight = await isRightOnTwin(context, model, parted);
+  const agreed = own.filter(({ call }) => call.at < parted.call.at);
+  const onTwin = twinned.at(-1);
+  const isRight = onTwin !== undefined && !steps.includes(onTwin.call.step) && !onTwin.mismatch;
   const changes = agreed.filter(({ behaviour, call }) => behaviour.meaning.changes || call.method.made !== undefined);
   const cause = changes.findLast(({ behaviour }) => behaviour !== model.behaviours[0]);
   const focus = ((isRight && !parted.behaviour.meaning.changes && cause) || parted).call.step;
@@ -113,5 +99,5 @@ export async function reduceParting(
     hidden && sign('hidden-effect', `${hidden.behaviour.name} may be meant to change what later calls do`),
     approximate && sign('approximate', `its answers may be estimates: ${cite(approximate)}`),
   ];
-  return rule && { rule, reproducer: { ...reproducer, focus }, signs };
+  return rule && { rule, reproducer: steps.includes(focus) ? { ...reproducer, focus } : reproducer, signs };
 }

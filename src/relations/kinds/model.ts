@@ -7,6 +7,8 @@ import type { Layout } from '../models/contents.js';
 import { type Behaviour, MODEL, modelWith, type ReferenceModel } from '../models/model.js';
 import { type Comparing, type Mismatch, Replay } from '../models/replay.js';
 import { type Call, type Transcript, transcribe } from '../models/transcript.js';
+import { withTwin } from '../models/twin.js';
+import { AS_ON_TWIN } from '../models/vocabulary.js';
 import { type Relation, tried } from '../relation.js';
 import { type Judge, need } from '../relation-test.js';
 
@@ -14,7 +16,14 @@ import { type Judge, need } from '../relation-test.js';
 const digestOf = (bytes: string): number =>
   Array.from(bytes).reduce((digest, each) => (Math.imul(digest, 31) + each.charCodeAt(0)) & 0x7fff_ffff, 0);
 
-function claimOf(actual: Expression, kind: string | undefined, { source, expected }: Mismatch): Expression {
+function claimOfTwins(actual: Expression, other: Expression, kind: string | undefined, length: number): Expression {
+  if (kind === 'pointer') return binary(binary(actual, '==', NIL), '==', binary(other, '==', NIL));
+  if (kind === 'number') return binary(actual, '==', other);
+  return kind === 'text' ? builtin('same_text', actual, other) : builtin('same_bytes', actual, other, literal(length));
+}
+
+function claimOf(actual: Expression, kind: string | undefined, { source, expected, like }: Mismatch): Expression {
+  if (like) return claimOfTwins(actual, valueAt(like), kind, String(expected).length);
   if ('sign' in source) return binary(actual, source.sign > 0 ? '>' : '<', literal(0));
   if (expected === null || kind === 'pointer') return binary(actual, expected === null ? '==' : '!=', NIL);
   if (typeof expected === 'bigint') return binary(actual, '==', exactly(expected));
@@ -33,7 +42,7 @@ function checkOf({ step, outputs, method }: Call, mismatch: Mismatch): Check {
 }
 
 /** The calls that agreed with the model, up to the first that did not. */
-export function partingOf(
+function partingOf(
   model: ReferenceModel,
   { calls }: Transcript,
   trace: Trace,
@@ -58,7 +67,8 @@ const judgeOf =
     // Where the contents are read wrongly, the last change is the likelier cause. Triage puts that to the test.
     const isShown =
       behaviour.meaning.reads && !behaviour.meaning.changes && after?.method !== model.behaviours[0].method;
-    const suspect = { step: ((isShown && after) || call).step, steps: steps.slice(0, steps.indexOf(call.step) + 1) };
+    const end = steps.indexOf(call.step) + 1;
+    const suspect = end > 0 ? { step: ((isShown && after) || call).step, steps: steps.slice(0, end) } : undefined;
     return { seen: '', agreed: others, suspect, broken: checkOf(call, parted.mismatch) };
   };
 
@@ -97,8 +107,10 @@ export const model: Relation = {
       statement: `${reference.type} behaves as ${kindOf(reference.layout)}, of which ${name} ${taskOf(behaviour)}`,
       support: tried(),
       derive(test) {
-        const steps = [...test.before, test.anchor, ...test.after];
-        const transcript = need(transcribe(traits, reference.type, steps));
+        const isTwinned = behaviour.meaning === AS_ON_TWIN;
+        const steps = [...test.before, test.anchor, ...(isTwinned ? [] : test.after)];
+        const whole = isTwinned ? need(withTwin(traits, reference, steps)) : steps;
+        const transcript = need(transcribe(traits, reference.type, whole));
         test.keep(...transcript.steps);
         for (const id of transcript.added) test.observerCalls.add(id);
         test.judge = judgeOf(reference, transcript, steps);

@@ -27,7 +27,7 @@ interface Supply extends Pick<RowMeaning, 'name' | 'slots'> {
 interface Combination extends Pick<RowMeaning, 'name' | 'slots' | 'isPlain'> {
   /** To do so with an item or a range is a selection. */
   readonly isOfLists?: boolean;
-  combine(rows: Rows, items: Rows, args: readonly Operand[]): Upshot | undefined;
+  combine(rows: Rows, items: Rows, args: readonly Operand[], bounds: Bounds): Upshot | undefined;
 }
 
 const ITEM = 'an item';
@@ -115,7 +115,7 @@ function merged(layout: Layout, name: string, clash: Clash, { renews = false, ad
   return {
     name,
     slots: [],
-    combine(before, items) {
+    combine(before, items, _, { values }) {
       const byKey = new Map(before.map((row) => [identityOf(layout, row), row]));
       const [met, added]: [Row[], Row[]] = [[], []];
       let last: Row | undefined;
@@ -123,7 +123,8 @@ function merged(layout: Layout, name: string, clash: Clash, { renews = false, ad
         const key = identityOf(layout, item);
         const old = byKey.get(key);
         last = old ? clash(old, item) : adds ? item : undefined;
-        if (last && !isIn(layout.columns.at(-1), last.at(-1))) return undefined;
+        // Designs differ on a sum that leaves its type.
+        if (old && last && !isIn(values, last.at(-1))) return undefined;
         (old ? met : added).push(old ?? item);
         if (renews || !last) byKey.delete(key);
         if (last) byKey.set(key, last);
@@ -161,7 +162,11 @@ function byKey(layout: Layout): Combination[] {
   return [
     ...variants,
     merged(layout, 'toggles %', () => undefined),
-    { name: 'takes % as its contents', slots: [], combine: (_, items) => stores.combine([], items, []) },
+    {
+      name: 'takes % as its contents',
+      slots: [],
+      combine: (_, items, args, bounds) => stores.combine([], items, args, bounds),
+    },
   ];
 }
 
@@ -211,10 +216,13 @@ export function additionMeanings(layout: Layout): RowMeaning[] {
           slots: [...combination.slots, ...supply.slots],
           changes: true,
           isPlain: combination.isPlain && (layout.isBytes ? supply.slots[0] === 'items' : supply.name === ITEM),
-          inBulk: own === 0 && supply.name === ITEM ? (rows, items) => combination.combine(rows, items, []) : undefined,
+          inBulk:
+            own === 0 && supply.name === ITEM
+              ? (rows, items, bounds) => combination.combine(rows, items, [], bounds)
+              : undefined,
           apply(rows, args, bounds) {
             const taken = supply.take(args.slice(own), bounds);
-            const effect = taken && combination.combine(rows, taken.items, args.slice(0, own));
+            const effect = taken && combination.combine(rows, taken.items, args.slice(0, own), bounds);
             if (!effect) return undefined;
             const edge = [effect.edge, taken.edge].filter(Boolean).join(' and ') || undefined;
             return { ...effect, edge, ...(supply.slots[0] === 'peer' && { peer: [] }) };

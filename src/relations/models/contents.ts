@@ -25,6 +25,8 @@ export interface Layout {
 /** What bounds one object. `least` and `most` are those of a first column of numbers. */
 export interface Bounds {
   readonly capacity?: number;
+  /** Of its last column. */
+  readonly values?: Domain;
   readonly least: bigint;
   readonly most: bigint;
 }

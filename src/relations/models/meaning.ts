@@ -48,7 +48,7 @@ export interface RowMeaning {
   /** It gives a changed copy of the rows. */
   readonly isOnCopy?: boolean;
   /** The same for many items at once, by which a loop is followed quickly. */
-  readonly inBulk?: (rows: Rows, items: Rows) => Upshot | undefined;
+  readonly inBulk?: (rows: Rows, items: Rows, bounds: Bounds) => Upshot | undefined;
   /** Undefined where the meaning has nothing to say. */
   apply(rows: Rows, args: readonly Operand[], bounds: Bounds): Upshot | undefined;
 }

@@ -5,7 +5,7 @@ import type { ApiTraits } from '../traits.js';
 import type { Atom, Layout } from './contents.js';
 import type { RowMeaning } from './meaning.js';
 import { type PlainFunction, methodOf, shapeOf } from './methods.js';
-import type { Request } from './requests.js';
+import type { Given, Request } from './requests.js';
 import { vocabularyOf } from './vocabulary.js';
 
 export const MODEL = 'model';
@@ -76,6 +76,16 @@ export const hasSettings = (
     (each, index) =>
       each === null || args[index] === (each === 'length' ? BigInt(String(args[index - 1]).length) : each),
   );
+
+/** Fills in the inputs that are held. */
+export const withSettings = (settings: readonly Setting[], args: readonly Given[]): Given[] =>
+  settings.map((each, index) =>
+    each === 'length' ? BigInt(String(args[index - 1]).length) : (each ?? args[index] ?? 0n),
+  );
+
+/** The start that a call of a maker is. */
+export const startFor = ({ starts }: ReferenceModel, { method, args }: Request): Start | undefined =>
+  starts.find((each) => each.maker === method.callable.name && each.args.every((arg, index) => arg === args[index]));
 
 export const behaviourFor = ({ behaviours }: ReferenceModel, request: Request): Behaviour | undefined =>
   behaviours.find((each) => each.method === request.method && hasSettings(each, request));

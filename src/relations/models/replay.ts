@@ -1,21 +1,23 @@
 // Compares what a run answered with what a model expects, call by call.
 import { endsOf } from '../../program/integers.js';
 import type { Trace } from '../../program/observation.js';
-import { keyOf } from '../../program/sequence.js';
+import { keyOf, type Ref } from '../../program/sequence.js';
 import { type Atom, areSameRows, type Layout, type Rows } from './contents.js';
 import { type Upshot, inMemory } from './meaning.js';
 import { type Sight, widthOf } from './methods.js';
-import { type Behaviour, behaviourFor, type ReferenceModel, type Source } from './model.js';
+import { type Behaviour, behaviourFor, type ReferenceModel, type Source, startFor } from './model.js';
 import { isPeer, madeBy } from './requests.js';
 import { type Collection, commit, expectedOf, type World } from './simulate.js';
 import { type Reply, answersOf, type Call } from './transcript.js';
-import { vocabularyOf } from './vocabulary.js';
+import { AS_ON_TWIN, vocabularyOf } from './vocabulary.js';
 
 export interface Mismatch {
   /** The index of the output. */
   readonly output: number;
   readonly source: Source;
   readonly expected: Atom | null;
+  /** Where the other answer is, if no meaning says which of two is right. */
+  readonly like?: Ref;
 }
 
 /** One call that the model had something to say about. */
@@ -80,6 +82,7 @@ function mismatchOf(
 }
 
 export class Replay {
+  private readonly asked: (Comparing & { readonly answers: readonly Reply[] })[] = [];
   private readonly changedBy = new Map<number, Call>();
 
   constructor(
@@ -89,11 +92,29 @@ export class Replay {
   ) {}
 
   private begin(call: Call): void {
-    const { method, args, step } = call;
-    const start = this.model.starts.find(
-      (each) => each.maker === method.callable.name && each.args.every((arg, index) => arg === args[index]),
+    const start = startFor(this.model, call);
+    if (start) this.world.set(keyOf(madeBy(call.method, call.step)), { rows: [], start });
+  }
+
+  /** Compares a query with an earlier one that had the same arguments and contents, if there was one. */
+  private likeEarlier(compared: Comparing, answers: readonly Reply[]): Comparing | undefined {
+    const { call, subject } = compared;
+    const earlier = this.asked.findLast(
+      (each) =>
+        each.call.method === call.method &&
+        each.call.args.every((arg, index) => arg === call.args[index]) &&
+        areSameRows(each.subject.rows, subject.rows),
     );
-    if (start) this.world.set(keyOf(madeBy(method, step)), { rows: [], start });
+    this.asked.push({ ...compared, answers });
+    const output = answers.findIndex(
+      (answer, at) =>
+        answer !== undefined && answer !== (earlier?.answers[at] === undefined ? answer : earlier.answers[at]),
+    );
+    const [expected = null, like] = [earlier?.answers[output], earlier?.call.outputs[output]];
+    if (!like) return earlier && compared;
+    // The longer of the two covers every byte in which buffers differ.
+    const longer = String(answers[output]).length > String(expected).length ? (answers[output] ?? null) : expected;
+    return { ...compared, mismatch: { output, source: { is: expected }, expected: longer, like } };
   }
 
   /** The model can no longer tell what the call's objects hold. */
@@ -121,6 +142,7 @@ export class Replay {
       return behaviour?.meaning.changes === false ? undefined : this.forget(call);
     const { effect, situation } = expected;
     const compared = { call, behaviour, situation, subject, after: this.changedBy.get(key) };
+    if (behaviour.meaning === AS_ON_TWIN) return answers === 'failed' ? undefined : this.likeEarlier(compared, answers);
     const size = (effect.rows ?? subject.rows).length;
     const sources = behaviour.conventions[situation]?.sources ?? [];
     const mismatch = answers === 'failed' ? answers : mismatchOf(model.layout, call, sources, [effect, size], answers);

@@ -36,11 +36,20 @@ export class RequestWriter {
   /** One struct serves all the calls that take one in the same position. */
   private readonly structs = new Map<string, Ref>();
 
-  constructor(private readonly spec: ApiSpec) {}
+  constructor(
+    private readonly spec: ApiSpec,
+    private readonly firstId = 0,
+  ) {}
+
+  private get nextId(): number {
+    return this.firstId + this.steps.length;
+  }
 
   private blank(op: string): Ref {
     this.cost += this.spec.get(op).contract.yields[0]?.destructor ? 2 : 1;
-    return { step: this.steps.push({ id: this.steps.length, op, args: [] }) - 1 };
+    const id = this.nextId;
+    this.steps.push({ id, op, args: [] });
+    return { step: id };
   }
 
   private set(subject: Ref, setters: readonly PlainFunction[], values: readonly Given[]): void {
@@ -113,7 +122,7 @@ export class RequestWriter {
       const length = typeof measured === 'bigint' ? Number(measured) : measured.length;
       return asLength(method.callable.params[index]?.type.kind === 'pointer', number(length));
     });
-    const call = { id: this.steps.length, op: method.callable.name, args, ...(repeat && { repeat }) };
+    const call = { id: this.nextId, op: method.callable.name, args, ...(repeat && { repeat }) };
     const step = withRoom(this.spec, call, this.steps);
     this.steps.push(step);
     this.cost += 1 + method.upkeep;
@@ -126,7 +135,7 @@ export class RequestWriter {
     if (attempt()) return true;
     this.steps.length = length;
     this.cost = cost;
-    for (const [key, { step }] of this.structs) if (step >= length) this.structs.delete(key);
+    for (const [key, { step }] of this.structs) if (step >= this.nextId) this.structs.delete(key);
     return false;
   }
 }

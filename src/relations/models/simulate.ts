@@ -42,7 +42,7 @@ export function domainOf({ columns }: Layout, { universe }: Start, column: numbe
 function boundsOf(layout: Layout, start: Start): Bounds {
   const domain = domainOf(layout, start, 0);
   const { least = 0n, most = 0n } = domain?.sort === 'number' ? domain : {};
-  return { capacity: start.capacity, least, most };
+  return { capacity: start.capacity, values: layout.columns.at(-1), least, most };
 }
 
 /** Undefined if the value is one of which the model knows nothing. */
@@ -120,6 +120,7 @@ export function effectOf(
     effect = meaning.inBulk(
       subject.rows,
       rounds.map((args) => args.map(atomOf)),
+      bounds,
     );
   else
     for (const args of rounds) {

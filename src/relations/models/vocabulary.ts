@@ -6,7 +6,7 @@ import { figuresOf, type RowMeaning, type Slot } from './meaning.js';
 import { RUN_MEANINGS } from './runs.js';
 import { selectionMeanings } from './selections.js';
 import { TEXT_MEANINGS } from './texts.js';
-import { changing, wholeMeanings } from './wholes.js';
+import { asking, changing, wholeMeanings } from './wholes.js';
 
 export interface RowVocabulary {
   readonly meanings: ReadonlyMap<string, RowMeaning>;
@@ -47,13 +47,11 @@ const keeping = (slots: Slot[]): RowMeaning =>
       : undefined,
   );
 
+export const AS_ON_TWIN = asking('answers alike wherever the contents are alike', [], () => ({ tag: 'done' }));
+
 export const isKeeping = ({ name }: RowMeaning): boolean => name.startsWith(KEEPS);
 
-const known = new WeakMap<Layout, RowVocabulary>();
-
-export function vocabularyOf(layout: Layout): RowVocabulary {
-  const found = known.get(layout);
-  if (found) return found;
+function build(layout: Layout): RowVocabulary {
   const { columns, isBytes, keys, order } = layout;
   const isIntegerSet = columns.length === 1 && columns[0]?.sort === 'number' && keys === 1 && order === 'rising';
   const built = [
@@ -63,13 +61,25 @@ export function vocabularyOf(layout: Layout): RowVocabulary {
   ];
   const changers = built.filter(({ changes, slots }) => changes && !slots.includes('peer'));
   const all = [
-    ...[keeping([]), keeping(['count'])],
+    ...[keeping([]), keeping(['count']), AS_ON_TWIN],
     ...selectionMeanings(layout),
     ...built,
     ...changers.map(onCopy),
     ...changers.filter(({ slots }) => slots.join() === 'items').map(fromTwo),
   ];
-  const vocabulary = { meanings: new Map(all.map((each) => [each.name, each])), figures: figuresOf(layout) };
-  known.set(layout, vocabulary);
+  return { meanings: new Map(all.map((each) => [each.name, each])), figures: figuresOf(layout) };
+}
+
+const byLayout = new WeakMap<Layout, RowVocabulary>();
+const byShape = new Map<string, RowVocabulary>();
+
+/** No meaning depends on the domains of the columns, which experiments go on to widen. */
+export function vocabularyOf(layout: Layout): RowVocabulary {
+  const known = byLayout.get(layout);
+  if (known) return known;
+  const shape = [layout.isBytes, layout.order, layout.keys, ...layout.columns.map(({ sort }) => sort)].join();
+  const vocabulary = byShape.get(shape) ?? build(layout);
+  byShape.set(shape, vocabulary);
+  byLayout.set(layout, vocabulary);
   return vocabulary;
 }

@@ -1,11 +1,12 @@
 // The long histories that test a function against its model. Each uses only some of the functions and a few values, as
 // in swarm testing, so that none of them keeps undoing what the others build up.
 import type { Random } from '../../../program/random.js';
-import type { Ref, Step } from '../../../program/sequence.js';
+import { MAX_STEPS, type Ref, type Step } from '../../../program/sequence.js';
 import { MOST_ROWS } from '../../../relations/models/contents.js';
 import { type Behaviour, modelWith, type ReferenceModel } from '../../../relations/models/model.js';
-import { isKeeping } from '../../../relations/models/vocabulary.js';
+import { AS_ON_TWIN, isKeeping } from '../../../relations/models/vocabulary.js';
 import type { Rule } from '../../../relations/relation.js';
+import type { ApiTraits } from '../../../relations/traits.js';
 import type { Generator } from '../../generator.js';
 import type { OracleSet } from '../../oracles/oracle-set.js';
 import { History } from './history.js';
@@ -13,7 +14,7 @@ import { paletteOf } from './palettes.js';
 
 const USUAL_SIZES = [8, 16, 16, 32, 32, 64, 128] as const;
 const LENGTHS = [3, 6, 10, 16, 24, 40] as const;
-/** The steps that are kept for the last call and the last look. */
+/** The steps that are kept for the last call and the last look. A twin needs more. */
 const CLOSING = 24;
 
 const peersOf = ({ method }: Behaviour): number => method.inputs.filter(({ sort }) => sort === 'peer').length;
@@ -34,22 +35,21 @@ function fill(history: History, object: Ref, sizes: readonly number[], random: R
   history.grow(object, Math.min(count, capacity));
 }
 
-export function modelHistory(
-  { members: [name] }: Rule,
-  { traits }: OracleSet,
-  { random, hints }: Generator,
+export function historyFor(
+  traits: ApiTraits,
+  model: ReferenceModel,
+  target: Behaviour,
+  random: Random,
+  numbers: readonly number[],
 ): readonly Step[] {
-  const model = modelWith(traits, name);
-  const target = random.pick(model?.behaviours.filter((each) => each.name === name) ?? []);
-  if (!model || !target) return [];
   const start = random.chance(0.35) ? model.starts[0] : random.pick(model.starts);
-  const constants = hints.numbers.filter((each) => each > 4 && each < MOST_ROWS / (model.layout.isBytes ? 1 : 2));
+  const constants = numbers.filter((each) => each > 4 && each < MOST_ROWS / (model.layout.isBytes ? 1 : 2));
   const sizes = [random.pick(USUAL_SIZES), (random.chance(0.5) && random.pick(constants)) || random.pick(USUAL_SIZES)];
   const palette = paletteOf(model.layout, start, random, random.chance(0.1));
   const history = new History(traits, model, start, { palette, daring: 0.06, sizes }, random);
   const swarm = swarmFor(model, target, random);
   const { objects } = history;
-  history.reserved = CLOSING;
+  history.reserved = target.meaning === AS_ON_TWIN ? MAX_STEPS / 2 : CLOSING;
   for (let left = Math.max(...swarm.map(peersOf)); left >= 0; left--) history.make();
   for (const object of random.shuffled(objects)) fill(history, object, sizes, random);
 
@@ -74,4 +74,14 @@ export function modelHistory(
   for (const query of swarm.filter(({ meaning }) => !meaning.changes).slice(0, 4)) history.call(query, last);
   for (const object of new Set([last, ...objects.toReversed()])) history.look(object, object === last ? 16 : 6, true);
   return history.steps;
+}
+
+export function modelHistory(
+  { members: [name] }: Rule,
+  { traits }: OracleSet,
+  { random, hints }: Generator,
+): readonly Step[] {
+  const model = modelWith(traits, name);
+  const target = random.pick(model?.behaviours.filter((each) => each.name === name) ?? []);
+  return model && target ? historyFor(traits, model, target, random, hints.numbers) : [];
 }

@@ -19,7 +19,7 @@ const QUESTIONS = 4;
 /** The share of the best guess's points with which another stays in the running. */
 const CLOSE = 0.7;
 
-function startFor({ starts, layout }: ReferenceModel, { generator: { random } }: Study['learning']): Start {
+function someStart({ starts, layout }: ReferenceModel, { generator: { random } }: Study['learning']): Start {
   const evicting =
     layout.keys > 0
       ? starts.filter(({ overflow, capacity = 0 }) => overflow === 'drops the first' && capacity > 1 && capacity < 6)
@@ -29,7 +29,7 @@ function startFor({ starts, layout }: ReferenceModel, { generator: { random } }:
 
 function experimentWith({ learning }: Study, model: ReferenceModel, guess: Conjecture, isAimed: boolean): PlannedRun {
   const { random } = learning.generator;
-  const start = startFor(model, learning);
+  const start = someStart(model, learning);
   const palette = paletteOf(model.layout, start, random, !isAimed || random.chance(0.6));
   const history = new History(
     learning.oracles.traits,

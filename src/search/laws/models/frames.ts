@@ -22,8 +22,8 @@ export interface Study {
 
 /** What a maker's numbers are given: enough that no capacity is reached, or else none, in case it is a first size. */
 const ROOMS = [4096n, 64n, 0n] as const;
-/** `rivals` are the ways of adding that are still tried once one has given a model. */
-const MOST = { makers: 2, adders: 10, rivals: 3, readers: 12 };
+/** `rivals` are the ways of adding that are still tried once one has given a model. `readers` go by their number of inputs. */
+const MOST = { makers: 2, adders: 10, rivals: 3, readers: [9, 8, 4] };
 const SPECIMENS = 6;
 const CALLS = 6;
 
@@ -34,7 +34,9 @@ function startsOf({ methods }: Study): Start[] {
     method.made !== undefined &&
     !hasSubject(method) &&
     method.inputs.every(({ sort }) => sort === 'number' || sort === 'text');
-  const burden = ({ inputs }: PlainFunction): number => sumOf(inputs, ({ sort }) => (sort === 'text' ? 3 : 1));
+  // A zeroed struct may be an object with no room at all.
+  const burden = ({ inputs, callable }: PlainFunction): number =>
+    callable.operation.kind === 'construct' ? 9 : sumOf(inputs, ({ sort }) => (sort === 'text' ? 3 : 1));
   const makers = methods.filter(isSimple).sort((a, b) => burden(a) - burden(b));
   const argument = (input: Input, room: bigint): Atom =>
     input.sort !== 'number'
@@ -47,7 +49,7 @@ function startsOf({ methods }: Study): Start[] {
           ? room
           : input.most;
   const starts = makers
-    .slice(0, makers[0]?.inputs.length === 0 ? 1 : MOST.makers)
+    .slice(0, makers[0] && burden(makers[0]) === 0 ? 1 : MOST.makers)
     .flatMap(({ callable, inputs }) =>
       ROOMS.map((room) => ({ maker: callable.name, args: inputs.map((input) => argument(input, room)) })),
     );
@@ -176,19 +178,15 @@ export async function findFrame(study: Study): Promise<ReferenceModel | undefine
     Number(traits.does(callable, 'takesItems', 'stores')) -
     Number(traits.isQuery(callable) || traits.does(callable, 'removes'));
   const adders = own.filter((method) => !isReadOnly(method)).sort((a, b) => hint(b) - hint(a) || byInputs(a, b));
-  const readers = own
+  const asks = (method: PlainFunction): number =>
+    Number(isReadOnly(method) || traits.isQuery(method.callable) || traits.does(method.callable, 'handsOver'));
+  const telling = own
     .filter(
-      ({ inputs, outputs }) =>
-        outputs.length > 0 && inputs.length <= 2 && inputs.every(({ sort }) => sort === 'number' || sort === 'text'),
+      ({ inputs, outputs }) => outputs.length > 0 && inputs.every(({ sort }) => sort === 'number' || sort === 'text'),
     )
-    .sort(
-      (a, b) =>
-        Number(isReadOnly(b) || traits.isQuery(b.callable)) - Number(isReadOnly(a) || traits.isQuery(a.callable)) ||
-        byInputs(a, b),
-    )
-    .filter(
-      (method, index, all) => index < MOST.readers || (method.inputs.length === 0 && all.length < 3 * MOST.readers),
-    )
+    .sort((a, b) => asks(b) - asks(a));
+  const readers = MOST.readers
+    .flatMap((most, count) => telling.filter(({ inputs }) => inputs.length === count).slice(0, most))
     .flatMap((method) => formsOf(method).slice(0, 1))
     .flatMap((form) => [
       form,

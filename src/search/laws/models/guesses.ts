@@ -3,7 +3,7 @@ import type { Layout } from '../../../relations/models/contents.js';
 import type { RowMeaning, Slot } from '../../../relations/models/meaning.js';
 import { FULL_ROOM, type Input, isReadOnly, type PlainFunction } from '../../../relations/models/methods.js';
 import type { Setting } from '../../../relations/models/model.js';
-import { vocabularyOf } from '../../../relations/models/vocabulary.js';
+import { AS_ON_TWIN, vocabularyOf } from '../../../relations/models/vocabulary.js';
 import type { Conjecture } from './operands.js';
 
 /** A function with some of its inputs held. */
@@ -85,7 +85,7 @@ export function guessesFor(
     slots.length === free.length &&
     (changes ? !isReadOnly(method) : isOnCopy ? givesRows : isMade || method.outputs.length > 0);
   return [...vocabularyOf(layout).meanings.values()]
-    .filter((meaning) => isPossible(meaning) && isWanted(meaning))
+    .filter((meaning) => meaning !== AS_ON_TWIN && isPossible(meaning) && isWanted(meaning))
     .flatMap((meaning) =>
       bindings(layout, meaning.slots, method.inputs, free).map((binding) => ({ ...form, meaning, binding })),
     );

@@ -3,14 +3,15 @@ import { firstOfEach } from '../../../program/lists.js';
 import { counterFor, isLoopable } from '../../../program/loops.js';
 import type { Random } from '../../../program/random.js';
 import { keyOf, MAX_STEPS, type Ref, type Step } from '../../../program/sequence.js';
-import { identityOf, type Row, type Rows, textOf, upTo, wholeOf } from '../../../relations/models/contents.js';
+import { identityOf, type Row, type Rows, upTo, wholeOf } from '../../../relations/models/contents.js';
 import type { Upshot } from '../../../relations/models/meaning.js';
 import { isReadOnly, methodOf } from '../../../relations/models/methods.js';
-import type { Behaviour, ReferenceModel, Start } from '../../../relations/models/model.js';
+import { type Behaviour, type ReferenceModel, type Start, withSettings } from '../../../relations/models/model.js';
 import { type Given, madeBy, type Request, RequestWriter } from '../../../relations/models/requests.js';
 import { commit, effectOf, expectedOf, type World } from '../../../relations/models/simulate.js';
+import { adderArgs } from '../../../relations/models/twin.js';
 import type { ApiTraits } from '../../../relations/traits.js';
-import { type Conjecture, type Manner, OperandDrawer, withSettings } from './operands.js';
+import { type Conjecture, type Manner, OperandDrawer } from './operands.js';
 
 const TRIES = 4;
 const MOST_OBJECTS = 4;
@@ -143,24 +144,13 @@ export class History {
     return undefined;
   }
 
-  /** The arguments with which the adder adds these rows: one row, or any number of bytes. */
-  private adding(subject: Ref, rows: Rows): Given[] {
-    const [{ meaning, binding, settings, method }] = this.model.behaviours;
-    const args: Given[] = [];
-    meaning.slots.forEach((slot, index) => {
-      const input = method.inputs[binding[index] ?? 0];
-      const bytes = (): string =>
-        input?.sort === 'text' && input.isCounted ? textOf(rows) : textOf(rows).replaceAll('\0', 'a');
-      const size = BigInt(this.rowsOf(subject).length);
-      args[binding[index] ?? 0] =
-        typeof slot === 'number' ? (rows[0]?.[slot] ?? 0n) : slot === 'place' ? size : bytes();
-    });
-    return withSettings(settings, args);
-  }
-
   add(subject: Ref, rows: Rows = [this.drawer.row()]): Step | undefined {
     const [adder] = this.model.behaviours;
-    return this.known(adder, { method: adder.method, subject, args: this.adding(subject, rows) });
+    return this.known(adder, {
+      method: adder.method,
+      subject,
+      args: adderArgs(this.model, this.rowsOf(subject).length, rows),
+    });
   }
 
   /** Adds a row whose key is not yet there, if the values allow. */
@@ -180,7 +170,7 @@ export class History {
       (_, index) => method.ports.slice(0, index + 1).flatMap(({ inputs }) => inputs).length > key,
     );
     const first = counterFor(method.callable, counts);
-    const args = this.adding(subject, [this.drawer.row()]);
+    const args = adderArgs(this.model, this.rowsOf(subject).length, [this.drawer.row()]);
     if (!first) return this.model.layout.keys > 0 ? undefined : { method, subject, args, repeat: { limit } };
     return {
       method,

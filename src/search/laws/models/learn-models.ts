@@ -8,6 +8,7 @@ import type { Learning } from '../learning.js';
 import { withMeanings } from './fitting.js';
 import { findFrame, type Study } from './frames.js';
 import { withBounds, withDomains, withStarts, withTies } from './limits.js';
+import { withTwins } from './twins.js';
 import { validated } from './validation.js';
 
 /** A type with more functions than this has only its first ones fitted. */
@@ -15,7 +16,7 @@ const MOST_METHODS = 80;
 
 async function modelFor(study: Study): Promise<ReferenceModel | undefined> {
   let model = await findFrame(study);
-  for (const stage of [withBounds, withTies, withDomains, withStarts, withMeanings, validated])
+  for (const stage of [withBounds, withTies, withDomains, withStarts, withMeanings, validated, withTwins])
     model &&= await stage(study, model);
   return model;
 }

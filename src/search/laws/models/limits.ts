@@ -4,10 +4,9 @@ import { firstOfEach } from '../../../program/lists.js';
 import type { Ref } from '../../../program/sequence.js';
 import { type Atom, type Domain, MOST_ROWS, upTo } from '../../../relations/models/contents.js';
 import { hasSubject, type Input } from '../../../relations/models/methods.js';
-import type { ReferenceModel, Start } from '../../../relations/models/model.js';
+import { type ReferenceModel, type Start, withSettings } from '../../../relations/models/model.js';
 import { answersOf } from '../../../relations/models/transcript.js';
 import { isFreeNumber, type Study } from './frames.js';
-import { withSettings } from './operands.js';
 import { History, readersOf, tellsSize } from './history.js';
 import { clamped, type ColumnValues, paletteOf } from './palettes.js';
 import { comparingsIn, holdsIn, runAll, type Specimen } from './trials.js';
@@ -18,6 +17,7 @@ const UNIVERSES = [7n, 32n, 64n, 65n, 100n, 130n] as const;
 const MOST_STARTS = 14;
 const OVERFLOWS = ['refuses', 'cuts', 'drops the first'] as const;
 const SPECIMENS = 10;
+const ONE_BY_ONE = 24;
 
 /** Runs `count` histories on a new object each, and reads it at the end. */
 function explore(
@@ -117,8 +117,9 @@ async function measured(
   const capacity = plain.universe === undefined ? await capacityOf(study, from(model, plain), attempts) : undefined;
   const start = { ...plain, capacity };
   const fill = (most: number) => (history: History, object: Ref) => {
-    if (most > 12) history.grow(object, most - 8);
-    for (let left = random.between(Math.min(most, 12) >> 1, Math.min(most, 12)); left > 0; left--)
+    if (most > ONE_BY_ONE) history.grow(object, most - 8);
+    const added = most > ONE_BY_ONE ? 12 : most;
+    for (let left = random.between(added >> 1, added); left > 0; left--)
       if (model.layout.isBytes) history.grow(object, random.between(1, 3));
       else history.addNew(object);
   };

@@ -13,7 +13,7 @@ import {
 } from '../../../relations/models/contents.js';
 import type { Slot } from '../../../relations/models/meaning.js';
 import type { Input } from '../../../relations/models/methods.js';
-import type { Behaviour } from '../../../relations/models/model.js';
+import { type Behaviour, withSettings } from '../../../relations/models/model.js';
 import type { Given } from '../../../relations/models/requests.js';
 import { clamped, type ColumnValues } from './palettes.js';
 
@@ -161,19 +161,29 @@ export class OperandDrawer {
         }
       }
     };
-    meaning.slots.forEach((slot, index) => {
-      const at = binding[index] ?? 0;
+    const anyFor = (input: Input): Slot =>
+      input.sort === 'number'
+        ? random.pick<Slot>(
+            input.isRoom ? ['count'] : ['place', 'count', layout.columns[0]?.sort === 'number' ? 0 : 'count'],
+          )
+        : layout.isBytes
+          ? 'items'
+          : Math.max(
+              0,
+              layout.columns.findIndex(({ sort }, column) => sort === 'text' && !drawn.has(column)),
+            );
+    // A query whose meaning is not known has no slots, and each of its inputs may be anything.
+    const unbound = method.inputs.flatMap((_, at) => (settings[at] === null && !binding.includes(at) ? [at] : []));
+    [...binding, ...unbound].forEach((at, index) => {
       const input = method.inputs[at] ?? { sort: 'peer' };
-      const given = operand(slot, input);
+      const slot = meaning.slots[index] ?? anyFor(input);
+      const given =
+        input.sort === 'text' && !layout.isBytes && slot === 0 && layout.columns[0]?.sort !== 'text'
+          ? 'a'
+          : operand(slot, input);
       args[at] = input.sort === 'number' && typeof given === 'bigint' ? clamped(given, input.least, input.most) : given;
       drawn.set(slot, args[at]);
     });
     return withSettings(settings, args);
   }
 }
-
-/** Fills in the inputs that are held. */
-export const withSettings = (settings: Conjecture['settings'], args: readonly Given[]): Given[] =>
-  settings.map((each, index) =>
-    each === 'length' ? BigInt(String(args[index - 1]).length) : (each ?? args[index] ?? 0n),
-  );

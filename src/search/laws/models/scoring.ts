@@ -228,11 +228,14 @@ function scoreOf(
   );
   const conventions = Object.fromEntries(admitted.map(([situation, { convention }]) => [situation, convention]));
   // A count of nothing is 0, however seldom that was tried.
-  const counts = conventions.some?.sources[0]?.every(
-    (source) => 'figure' in source && /^(count|distinct|sum|length)/.test(source.figure),
-  );
   const isZero = (all.get('none')?.attempts ?? []).every(({ isSound, answers }) => isSound && answers[0] === 0n);
-  if (counts && isZero && conventions.some?.sources[0]?.length) conventions.none ??= { sources: [[{ is: 0n }]] };
+  const totals = conventions.some?.sources[0] ?? [];
+  if (
+    isZero &&
+    totals.length > 0 &&
+    totals.every((source) => 'figure' in source && /^(count|distinct|sum|length)/.test(source.figure))
+  )
+    conventions.none ??= { sources: [[{ is: 0n }]] };
   const behaviour = { ...guess, name: guess.method.callable.name, conventions };
   const isExplained = !isRefuted && admitted.some(([, each]) => isPlain(each));
   return {

@@ -55,7 +55,7 @@ export async function runAll(
   return valid.flatMap(({ calls, tried }, index) => (traces[index] ? [{ calls, tried, trace: traces[index] }] : []));
 }
 
-export function comparingsIn(model: ReferenceModel, { calls, trace }: Specimen): Comparing[] {
+export function comparingsIn(model: ReferenceModel, { calls, trace }: Pick<Specimen, 'calls' | 'trace'>): Comparing[] {
   const replay = new Replay(model, trace);
   return calls.flatMap((call) => replay.follow(call) ?? []);
 }
