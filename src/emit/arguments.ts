@@ -16,7 +16,8 @@ import {
   type Script,
   type Step,
 } from '../program/sequence.js';
-import { integerOf, type Numeral } from '../program/integers.js';
+import { integerOf } from '../program/integers.js';
+import type { Numeral } from '../program/numeral.js';
 import { cast, type Language, nullOf } from '../program/language.js';
 import { inGroups } from '../program/lists.js';
 import { rowLayout } from '../program/rows.js';

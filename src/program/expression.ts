@@ -1,5 +1,5 @@
 // The expression trees of contracts and checks.
-import { integerOf, type Numeral } from './integers.js';
+import type { Numeral } from './numeral.js';
 import type { Ref } from './ref.js';
 
 /** The binary operators, from the loosest to the tightest, as in C. */
@@ -127,7 +127,7 @@ export function rewrite(expression: Expression, change: (part: Expression) => Ex
 
 /** An integer that only an unsigned type holds. Expressions count it as negative. */
 export const isPastSigned = (expression: Expression): boolean =>
-  expression.kind === 'number' && expression.exact !== undefined && integerOf(expression) >= 2n ** 63n;
+  expression.kind === 'number' && expression.exact !== undefined && BigInt(expression.exact) >= 2n ** 63n;
 
 /** Whether it asks if such an integer is less or greater, to which the library would give another answer. */
 export const ordersPastSigned = (expression: Expression): boolean =>

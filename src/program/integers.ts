@@ -1,13 +1,6 @@
 // Integers of 64 bits in sequences and expressions, which are stored as JSON and so hold no bigint.
 import { type IntType, rangeOf } from './api.js';
-
-/** Serves as an argument and as an expression alike. */
-export interface Numeral {
-  readonly kind: 'number';
-  readonly value: number;
-  /** In decimal, for an integer past 2^53. `value` is then only the nearest double. */
-  readonly exact?: string;
-}
+import type { Numeral } from './numeral.js';
 
 export function exactly(whole: bigint): Numeral {
   const value = Number(whole);

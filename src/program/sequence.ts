@@ -1,6 +1,6 @@
 // The program model: a sequence of calls as plain data, like a syzkaller program.
 import type { Claim } from './expression.js';
-import type { Numeral } from './integers.js';
+import type { Numeral } from './numeral.js';
 import type { Ref } from './ref.js';
 
 export type { Ref };

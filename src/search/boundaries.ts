@@ -1,7 +1,8 @@
 // The integers and characters at which code tends to change its ways.
 import type { IntType } from '../program/api.js';
 import { PLAIN } from '../program/c-types.js';
-import { endsOf, exactly, type Numeral } from '../program/integers.js';
+import { endsOf, exactly } from '../program/integers.js';
+import type { Numeral } from '../program/numeral.js';
 import type { Random } from '../program/random.js';
 
 /** Where one more byte, or one more group of seven bits, is needed. */

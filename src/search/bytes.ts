@@ -4,7 +4,7 @@ import type { CType } from '../program/api.js';
 import { isReadable, LONGEST_LITERAL } from '../program/c-text.js';
 import type { BytesRole, NumberRole } from '../program/contract.js';
 import { DIRECTIVES } from '../program/format.js';
-import type { Numeral } from '../program/integers.js';
+import type { Numeral } from '../program/numeral.js';
 import type { Random } from '../program/random.js';
 import { type Bytes, lengthOf, text } from '../program/sequence.js';
 import { FILE_NAMES } from '../program/validate.js';

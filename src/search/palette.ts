@@ -3,7 +3,8 @@
 import type { Hints } from '../contracts/usage.js';
 import type { IntType } from '../program/api.js';
 import type { NumberRole } from '../program/contract.js';
-import { endsOf, integerOf, type Numeral } from '../program/integers.js';
+import { endsOf, integerOf } from '../program/integers.js';
+import type { Numeral } from '../program/numeral.js';
 import { keyInRound } from '../program/loops.js';
 import type { Random } from '../program/random.js';
 import { boundaryCharacter, boundaryInteger, clamped } from './boundaries.js';
@@ -97,7 +98,10 @@ export class Palette {
       (this.isBold && random.chance(0.5)
         ? boundaryCharacter(random)
         : SEPARATORS.charAt(random.below(SEPARATORS.length)));
-    const letters = [...random.pick(ALPHABETS), ...Array.from({ length: random.pick([0, 0, 0, 1, 1, 2]) }, odd)];
+    const letters = [
+      ...random.pick(ALPHABETS).split(''),
+      ...Array.from({ length: random.pick([0, 0, 0, 1, 1, 2]) }, odd),
+    ];
     const longest = random.pick([1, 2, 2, 3, 3, 6, 12, 40]);
     const own: string[] = [];
     const fresh = (): string =>

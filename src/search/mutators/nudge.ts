@@ -1,7 +1,8 @@
 // Moves one number of a sequence a little, or next to another that the sequence holds or gave.
 import type { IntType } from '../../program/api.js';
 import { replaceArg } from '../../program/edit.js';
-import { integerOf, type Numeral } from '../../program/integers.js';
+import { integerOf } from '../../program/integers.js';
+import type { Numeral } from '../../program/numeral.js';
 import { refIn, type Step } from '../../program/sequence.js';
 import { clamped } from '../boundaries.js';
 import type { BuilderContext } from '../builder.js';
