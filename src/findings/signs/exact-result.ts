@@ -1,36 +1,29 @@
 // How far a result that differs from exact arithmetic can be blamed on the library.
 import { formulasIn } from '../../relations/numbers/formula.js';
 import { WRONG } from '../../relations/numbers/judge.js';
+import { MEANINGS } from '../../relations/numbers/verdict.js';
 import type { Rule } from '../../relations/relation.js';
 import type { Reproducer } from '../reduce.js';
 import { type Signs, sign } from '../weigh.js';
 
 /** Many a function that works out a size or a place agrees with one of these on most integers. */
-const COMMONPLACE = [
-  'value',
-  'sum',
-  'difference',
-  'product',
-  'fused',
-  'least',
-  'most',
-  'order',
-  'and',
-  'or',
-  '==',
-  '!=',
-  '<',
-  '<=',
-];
+const COMMONPLACE = ['value', 'sum', 'difference', 'product', 'fused', 'least', 'most', 'and', 'or'];
+
+/** Many a test of two values agrees with a comparison on most of them. */
+const isComparison = (meaning: string): boolean =>
+  MEANINGS.some(
+    ({ name, gives, operands }) => name === meaning && operands.length > 1 && (gives === 'truth' || gives === 'sign'),
+  );
 
 /** Undefined for any other relation. */
 export function exactResultSigns({ relation, variant }: Rule, { check }: Reproducer): Signs | undefined {
   if (relation !== 'exact-result') return undefined;
   const isSpecific = formulasIn(variant).some(
     ({ meaning, inputs, output, mode }) =>
-      !COMMONPLACE.includes(meaning) ||
-      mode !== undefined ||
-      [...inputs, output].some(({ notation }) => notation.kind !== 'plain'),
+      !isComparison(meaning) &&
+      (!COMMONPLACE.includes(meaning) ||
+        mode !== undefined ||
+        [...inputs, output].some(({ notation }) => notation.kind !== 'plain')),
   );
   return [
     isSpecific && sign('exact-elsewhere', 'its other results agree with exact arithmetic too well for chance'),

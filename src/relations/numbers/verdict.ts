@@ -198,7 +198,10 @@ export class Arithmetic {
     const divides = grid === 'step' || this.meaning.name.startsWith('remainder');
     const marks = numbers.map((value) => (isNegative(value) ? '-' : '+')).join('');
     const signs = isList ? [...new Set(marks)].sort().join('') : marks;
-    const bits = Math.max(...numbers.map(bitsOf), years.length > 0 || isList ? 0 : bitsOf(ratio(floorOf(exact))));
+    const bits = Math.max(
+      ...numbers.map(bitsOf),
+      years.length > 0 || isList || this.factor.gt(ONE) ? 0 : bitsOf(ratio(floorOf(exact))),
+    );
     const eras = years.map((year) => ERAS.findIndex((end) => year < end));
     const farthest = eras.toSorted((a, b) => Math.abs(a - 3) - Math.abs(b - 3)).at(-1);
     return [

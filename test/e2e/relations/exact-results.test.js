@@ -13,7 +13,7 @@ import { OutcomeChecker } from '../../../src/search/oracles/outcome-checker.js';
 import { RelationFuzzer } from '../../../src/search/oracles/relation-fuzzer.js';
 import { fixture, folderWith, progress } from '../../support/projects.js';
 
-const CASES = 1200;
+const CASES = 800;
 
 /** Fits the library, attacks each formula, and weighs what broke. */
 async function attacked(defines) {

@@ -187,7 +187,20 @@ export const operandsOf =
 const MILD_SHARE = 0.25;
 /** Low enough that a law with one bug still holds in most of its cases. */
 const SUSPECT_SHARE = 0.08;
+const OUTSIDE_CHANCE = 0.2;
 const TRIES = 4;
+
+/** Seldom draws outside the regions in which a formula held, where it is either not judged or always wrong. */
+const mostlyWithin =
+  (draws: Draws, arithmetic: Arithmetic, regions: readonly string[]): OperandSource =>
+  (ports) => {
+    for (;;) {
+      const values = operandsOf(draws, arithmetic, draws.random.chance(MILD_SHARE))(ports);
+      const expectation = arithmetic.expect(values.map((value) => ({ value })));
+      const [, ...own] = expectation && !arithmetic.overflow(expectation) ? arithmetic.regionsOf(expectation) : [];
+      if (own.every((region) => regions.includes(region)) || draws.random.chance(OUTSIDE_CHANCE)) return values;
+    }
+  };
 
 export const numberCase: BaseMaker = (rule, { traits }, { random, hints }) => {
   const callable = traits.spec.get(rule.members[0] ?? '');
@@ -202,7 +215,7 @@ export const numberCase: BaseMaker = (rule, { traits }, { random, hints }) => {
         ? formula.checksDates || arithmetic.meaning === VALIDITY
         : formula.regions.includes(`form ${spelling}`);
     const suspect = random.chance(SUSPECT_SHARE) ? random.pick(formula.suspects) : undefined;
-    const source = suspect ? () => suspect.map(stored) : operandsOf(draws, arithmetic, random.chance(MILD_SHARE));
+    const source = suspect ? () => suspect.map(stored) : mostlyWithin(draws, arithmetic, formula.regions);
     if (attempt(() => builder.add(builder.prepare(callable, formula, source, allows)))) return builder.steps;
   }
   return [];

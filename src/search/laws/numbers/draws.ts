@@ -119,7 +119,8 @@ export class Draws {
     const month = isMild
       ? random.between(1, 12)
       : random.pick([1, 3, 13, random.between(1, 12), random.between(1, 12)]);
-    const day = isMild || random.chance(0.3) ? random.between(1, 28) : random.between(-3, 4);
+    // Away from the end of a month, any three numbers behave as a date.
+    const day = random.chance(isMild ? 0.5 : 0.3) ? random.between(1, 28) : isMild ? 0 : random.between(-3, 4);
     const second = random.pick([0, 86_399, 43_200, random.below(86_400)]);
     const part = random.pick([ratio(0), ratio(0), ratio(random.below(1000), 1000), ratio(random.below(1e6), 1e6)]);
     const time = isMild && random.chance(0.35) ? ratio(0) : part.add(second);

@@ -27,6 +27,7 @@ const SHARE = {
   overall: 0.85,
   ordinary: 0.6,
   echo: 0.9,
+  length: 0.6,
   rounding: 0.8,
   namedRounding: 0.4,
   overflow: 0.6,
@@ -94,7 +95,8 @@ function statusesFor(
     .filter((each) => each !== output && isStatus(each))
     .flatMap((of) => {
       const valueIn = ({ sample }: FitOutcome): string => keyOf(sample.read(of)?.value);
-      if (right.every((each) => valueIn(each) === String(each.sample.length))) return [{ of, ok: 'length' }];
+      if (shareOf(right, (each) => valueIn(each) === String(each.sample.length)) >= SHARE.length)
+        return [{ of, ok: 'length' }];
       const usual = commonest(right, valueIn);
       const ok = usual[0] ? valueIn(usual[0]) : '';
       const tells = all.some((each) => valueIn(each) !== ok);
@@ -118,7 +120,11 @@ function regionsWhere(
     for (const [region, group] of groupBy(eligible, ({ regions }) => regions[kind] ?? '')) {
       const plain = group.filter(({ regions }) => regions.slice(kind + 1).every(isOrdinary));
       const judged = plain.length > LEAST.inRegion ? plain : group;
-      if (judged.filter(holds).length >= LEAST.inRegion && shareOf(judged, holds) >= least) covered.push(region);
+      // A spelling that is not understood may still give 0 or 1 by chance.
+      const evidence = judged
+        .filter(holds)
+        .filter(({ expectation, got }) => kind > 0 || !expectation.operands[0]?.spelling || got?.value.abs().gt(1));
+      if (evidence.length >= LEAST.inRegion && shareOf(judged, holds) >= least) covered.push(region);
     }
   }
   return covered;

@@ -210,7 +210,9 @@ async function candidatesFor(sampler: NumberSampler, type: string): Promise<Numb
 function isTelling({ arithmetic: { meaning, equation } }: Hypothesis, { readers }: NumberType): boolean {
   const quantities = [...equation.inputs, equation.output];
   const own = quantities.filter((each) => each.readers === readers);
-  const isCalendar = own.some(({ notation }) => isDated(notation));
+  const isCalendar =
+    own.some(({ notation }) => isDated(notation)) &&
+    !(own.length === 2 && quantities.length === 2 && own[0]?.at[0] === own[1]?.at[0]);
   const isWorded = readers.length > 1 && quantities.some(({ notation }) => notation.kind === 'numeral');
   return (
     own.length > 0 &&

@@ -272,6 +272,9 @@ class Screening {
       const { length } = meaning.operands;
       // What is only kept and given back can be no more than its value, or a figure of the list.
       if (this.shape.source && meaning.name !== 'value' && meaning.operands[0] !== 'list') continue;
+      // The length of a text, and much else, follows from the number that it spells.
+      const isText = this.shape.inputs.some(({ notation, readers }) => !readers && isWritten(notation));
+      if (isText && length === 1 && !meaning.name.startsWith('value')) continue;
       for (const count of ['value', 'product', 'quotient', 'root'].includes(meaning.name)
         ? [length, length + 1]
         : [length])
