@@ -17,6 +17,7 @@ import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type T
 import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
 import { exactResultSigns } from './signs/exact-result.js';
 import { callbackSign, faultSigns, roomSign, sharedLife } from './signs/fault.js';
+import { fittedSign } from './signs/fitted.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
 import {
@@ -81,6 +82,7 @@ async function relationDefect(
       ...libertiesIn(intended, steps),
       ...(parting?.signs ?? [
         ...(exactResultSigns(rule, reproducer) ?? [
+          fittedSign(rule, tally),
           inexactSign(intended, rule),
           await limitSign(context, rule, reproducer),
         ]),

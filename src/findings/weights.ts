@@ -114,6 +114,7 @@ export const WEIGHTS = {
   tried: -0.9,
   hinted: 1.5,
   'mostly-held': 0.6,
+  'hard-cases': 0.6,
   sliver: 0.7,
   'seldom-held': -1.2,
   'mostly-broken': -2.3,

@@ -118,7 +118,6 @@ export const NAME_WORDS = {
   joins: 'join',
   key: 'key, name',
   keyOrPlace: '@key, @locates, idx',
-  lastCall: '*finish$',
   leftwards: 'rotl, rol',
   length: '@amount, @capacity, length, size, bytes, sz, cb, room, argc, *len$, *size$, *bytes$',
   lengthField: 'len, length, size, avail, available, max, count, num, n, @capacity, left, remaining',

@@ -78,6 +78,8 @@ export interface Relation {
   /** Names leave so little doubt about its members that a rule which mostly fails is still reported, as doubtful. */
   readonly isNamedPlainly?: boolean;
   readonly paired?: ObjectLaws;
+  /** An experiment has fitted its set-up, and its cases are made to be hard, so a slip may break many of them. */
+  readonly isFitted?: boolean;
   /** Its share of the search's time, where that is not 1. */
   readonly weight?: number;
   /** It is one of value-laws/, whose rules are only found by trying. */

@@ -12,7 +12,12 @@ export function compareAfterReset(test: RelationTest, law: StreamLaw, reset?: Ca
     test,
     law,
     (scene, input) => {
-      const earlier = scene.run(law.flow, input, scene.cut);
+      // One case in three resets a stream that has seen next to nothing.
+      const earlier = scene.run(
+        law.flow,
+        input,
+        test.salt % 3 === 1 ? { ...scene.cut, first: law.flow.takesEmpty ? 0 : 1 } : scene.cut,
+      );
       if (test.salt % 3 > 0) earlier.help(PIPE.pause);
       const { subject } = fed(scene, earlier, true);
       if (test.salt % 6 === 0) earlier.finish(subject);

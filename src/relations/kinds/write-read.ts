@@ -2,7 +2,7 @@ import type { Callable } from '../../program/api-spec.js';
 import type { Expression } from '../../program/expression.js';
 import { sumOf } from '../../program/lists.js';
 import { type Arg, lengthOf, refIn, type Step, withArg } from '../../program/sequence.js';
-import { isInDomain, type Pair, pairsOf, readBack, sharedPosition } from '../messages/pairs.js';
+import { isInDomain, type PutAndGet, pairsOf, readBack, sharedPosition } from '../messages/pairs.js';
 import { objectGiven, Transmission, type Wire, wiresOf } from '../messages/wire.js';
 import { usesObject } from '../paired-runs.js';
 import { caveatAbout, type Relation, type RelationInstance, ruleKey, tried, unless } from '../relation.js';
@@ -10,7 +10,7 @@ import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
 /** The calls that nest values, and the one with which a reader gets at them. */
-export interface Grouping {
+export interface Nesting {
   readonly begin: string;
   readonly end: string;
   /** Drops the open group, as if it had not been begun. */
@@ -21,13 +21,13 @@ export interface Grouping {
 /** The variant of a rule, which is stored as JSON. Its first pair is the rule's own, and the others are mixed in. */
 export interface MessageLaw {
   readonly wire: Wire;
-  readonly pairs: readonly [Pair, ...Pair[]];
-  readonly grouping?: Grouping;
+  readonly pairs: readonly [PutAndGet, ...PutAndGet[]];
+  readonly grouping?: Nesting;
   /** It held in nearly all trials, with the ends of its type among them. */
   readonly isSure?: boolean;
 }
 
-type Item = { readonly pair: Pair; readonly step: Step; readonly isAnchor: boolean } | { readonly items: Item[] };
+type Item = { readonly pair: PutAndGet; readonly step: Step; readonly isAnchor: boolean } | { readonly items: Item[] };
 
 const MOST_CALLS = 14;
 /** The room that a writer gets for each call, and for each byte or item of a value. */
@@ -161,6 +161,7 @@ function instantiateVariant(
 /** What a writer is given, among other values and inside groups, is what a reader gives back. */
 export const writeRead: Relation = {
   name: 'write-read',
+  isFitted: true,
   weight: 3,
   instantiateVariant,
   instantiate(traits, put, get) {

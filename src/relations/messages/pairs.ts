@@ -10,7 +10,7 @@ import { isStatus, type ValueSlot } from '../dataflow.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 
-export interface Pair {
+export interface PutAndGet {
   readonly put: string;
   readonly get: string;
   /** The position of the value among the put's parameters, and the position at which the get gives it. */
@@ -68,7 +68,7 @@ export function sharedOf(put: Callable, get: Callable, value: number): [own: num
     : undefined;
 }
 
-function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable): Pick<Pair, 'at' | 'count'>[] {
+function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable): Pick<PutAndGet, 'at' | 'count'>[] {
   const cells = positionsOf(get, 'cell');
   const hasResult = !isStatus(get) || traits.dataflow(get).outputs.length === 0;
   const places = [...cells, ...(hasResult ? [RESULT] : [])];
@@ -91,7 +91,7 @@ function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable)
 }
 
 /** The ways in which types let `get` give back something that `put` was given. */
-export const pairsOf = (traits: ApiTraits, put: Callable, get: Callable): Pair[] =>
+export const pairsOf = (traits: ApiTraits, put: Callable, get: Callable): PutAndGet[] =>
   put === get ||
   positionsOf(get, 'bytes').length + positionsOf(get, 'callback').length > 0 ||
   positionsOf(get, 'object').length > 1
@@ -110,14 +110,14 @@ export const pairsOf = (traits: ApiTraits, put: Callable, get: Callable): Pair[]
         );
 
 /** The position of the put's number that is a width or a key. */
-export const sharedPosition = (traits: ApiTraits, { put, get, value }: Pair): number | undefined =>
+export const sharedPosition = (traits: ApiTraits, { put, get, value }: PutAndGet): number | undefined =>
   sharedOf(traits.spec.get(put), traits.spec.get(get), value)?.find(([, at]) => {
     const role = traits.spec.get(put).contract.roles[at];
     return role?.kind === 'number' && role.constants.length === 0 && role.style !== 'truth';
   })?.[1];
 
 /** The least and the most integer that a pair is meant to carry, in `width` bits if it takes a width. */
-export function domainOf({ spec }: ApiTraits, pair: Pair, width?: number): readonly [bigint, bigint] | undefined {
+export function domainOf({ spec }: ApiTraits, pair: PutAndGet, width?: number): readonly [bigint, bigint] | undefined {
   const types = [spec.get(pair.put).params[pair.value]?.type, givenType(spec, spec.get(pair.get), pair.at)];
   const ends = types.flatMap((type) => (type?.kind === 'int' ? [endsOf(type)] : []));
   const isSigned = !pair.isNatural && ends.every(([least]) => least < 0n);
@@ -132,7 +132,7 @@ export function domainOf({ spec }: ApiTraits, pair: Pair, width?: number): reado
 }
 
 /** Whether a call of the put is one that the get is meant to read back. */
-export function isInDomain(traits: ApiTraits, pair: Pair, { args }: Step): boolean {
+export function isInDomain(traits: ApiTraits, pair: PutAndGet, { args }: Step): boolean {
   const { spec } = traits;
   const [arg, put] = [need(args[pair.value]), spec.get(pair.put)];
   const type = need(put.params[pair.value]).type;
@@ -163,7 +163,7 @@ export function isInDomain(traits: ApiTraits, pair: Pair, { args }: Step): boole
 /** Adds the get for a put. `accept` is told when it has succeeded. Gives what is then to hold. */
 export function readBack(
   test: RelationTest,
-  pair: Pair,
+  pair: PutAndGet,
   written: Step,
   holder: Arg,
   accept: (succeeded: Expression) => void,

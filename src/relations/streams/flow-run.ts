@@ -31,7 +31,7 @@ import {
   isFixed,
   isWhole,
   objectsOf,
-  type Port,
+  type FlowPort,
   type Statuses,
   type Tell,
   takesSink,
@@ -227,7 +227,7 @@ export class FlowRun {
   }
 
   /** Adds a port's call, and tells the pipe what it took and gave. Gives the call, and how much it gave. */
-  private transfer(port: Port, subject: Arg | undefined): { step: Step; amount?: Arg } {
+  private transfer(port: FlowPort, subject: Arg | undefined): { step: Step; amount?: Arg } {
     const { test } = this;
     const { input = FIELDS, taken, output } = port;
     const callable = test.spec.get(port.op);
@@ -286,7 +286,7 @@ export class FlowRun {
   }
 
   /** A drain may give numbers too, such as a code point or the kind of a token. */
-  private noteNumbers(port: Port, step: Step): void {
+  private noteNumbers(port: FlowPort, step: Step): void {
     const { test } = this;
     const callable = test.spec.get(port.op);
     const { subject, carrier } = objectsOf(test.traits, callable);
@@ -301,7 +301,7 @@ export class FlowRun {
   }
 
   /** Adds the call of a drain or a finish, in a loop if it is repeated. Gives the call if it is not. */
-  private fetch(port: Port, subject: Arg | undefined): Step | undefined {
+  private fetch(port: FlowPort, subject: Arg | undefined): Step | undefined {
     const { again } = port;
     if (again) this.help(PIPE.loop);
     const { step, amount } = this.transfer(port, subject);

@@ -3,6 +3,8 @@
 import { type CType, isByte, isData, isText, pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { functionOf, isStandardString } from '../../program/callback.js';
+import { onlyDoes } from '../../program/code-facts.js';
+import { factsOf } from '../../program/operation.js';
 import { lengthPosition, takesPath } from '../../program/contract.js';
 import { isTruthType } from '../../program/failure.js';
 import { wroteAllOf } from '../../program/pipes.js';
@@ -24,7 +26,7 @@ export interface Tell {
 }
 
 /** One reading of a call. */
-export interface Port {
+export interface FlowPort {
   readonly op: string;
   readonly input?: number;
   /** Without it, the call takes all of its input. */
@@ -43,11 +45,11 @@ export interface Flow {
   /** The function that sets up its object. */
   readonly start?: string;
   /** Called before the first piece, where a frame has to be opened. */
-  readonly begin?: Port;
-  readonly feed: Port;
+  readonly begin?: FlowPort;
+  readonly feed: FlowPort;
   /** Called after each other call, to fetch what is ready. */
-  readonly drain?: Port;
-  readonly finish?: Port;
+  readonly drain?: FlowPort;
+  readonly finish?: FlowPort;
   /** What its callbacks answer. */
   readonly script?: Script;
   /** The smallest output buffer that will do. Without it, each call gets room for all. */
@@ -106,7 +108,7 @@ export const objectsOf = (traits: ApiTraits, callable: Callable): Objects =>
 export const isWhole = (traits: ApiTraits, { feed }: Flow): boolean =>
   objectsOf(traits, traits.spec.get(feed.op)).subject < 0;
 
-export const isByteFeed = (traits: ApiTraits, { op, input = -1 }: Port): boolean =>
+export const isByteFeed = (traits: ApiTraits, { op, input = -1 }: FlowPort): boolean =>
   traits.spec.get(op).contract.roles[input]?.kind === 'number';
 
 const isPlain = ({ contract, operation }: Callable): boolean =>
@@ -121,7 +123,11 @@ const numbersOf = (callable: Callable): number[] =>
 export const cursorOf = (callable: Callable, side: 'input' | 'output'): number | undefined =>
   positionsOf(callable, (type, index) => {
     const [held, count] = [pointee(type), callable.params[index + 1]?.type];
-    const areCells = [index, index + 1].every((at) => callable.contract.roles[at]?.kind === 'cell');
+    // What a call only writes is memory that it lends.
+    const areCells = [index, index + 1].every(
+      (at) =>
+        callable.contract.roles[at]?.kind === 'cell' && !onlyDoes('writes', factsOf(callable.operation)?.params[at]),
+    );
     return (
       areCells &&
       held &&
@@ -163,7 +169,6 @@ const countsBytes = (callable: Callable): boolean =>
 /** The places where a call may count the bytes of the buffer at `buffer`, the likeliest first. */
 function tellsOf(callable: Callable, buffer: number): Tell[] {
   if (buffer === FIELDS) return [{ at: FIELDS, isLeft: true }];
-  if (isCursor(callable, buffer)) return [{ at: buffer + 1, isLeft: true }];
   const own = lengthPosition(callable.contract, buffer);
   const cells = positionsOf(
     callable,
@@ -177,14 +182,20 @@ function tellsOf(callable: Callable, buffer: number): Tell[] {
 }
 
 /** The ways in which a call may give bytes, the likeliest first. */
-export function outputsOf(traits: ApiTraits, callable: Callable, hasCursors = false): NonNullable<Port['output']>[] {
+export function outputsOf(
+  traits: ApiTraits,
+  callable: Callable,
+  hasCursors = false,
+): NonNullable<FlowPort['output']>[] {
   const cursor = hasCursors ? cursorOf(callable, 'output') : undefined;
   if (cursor !== undefined) return [{ at: cursor, count: { at: cursor + 1, isLeft: true } }];
-  const { carrier, containers } = objectsOf(traits, callable);
+  const { subject, carrier, containers } = objectsOf(traits, callable);
   const { contract, operation } = callable;
   const rooms = positionsOf(callable, (type, index) => contract.roles[index]?.kind === 'output' && isData(type));
+  // A string that is its own handle is returned as the object, and is no output.
+  const isEcho = operation.result.spelling === callable.params[subject]?.type.spelling;
   const lent = [
-    ...(isData(operation.result) && rooms.length === 0 ? [RESULT] : []),
+    ...(isData(operation.result) && !isEcho && rooms.length === 0 ? [RESULT] : []),
     ...positionsOf(callable, (type, index) => contract.roles[index]?.kind === 'cell' && isData(pointee(type) ?? type)),
   ];
   const holdsText = (at: number): boolean => {
@@ -202,16 +213,21 @@ export function outputsOf(traits: ApiTraits, callable: Callable, hasCursors = fa
 }
 
 /** Whether it fills a buffer of a fixed size, as the end of a hash does. */
-export const isFixed = (traits: ApiTraits, port: Port | undefined): boolean =>
+export const isFixed = (traits: ApiTraits, port: FlowPort | undefined): boolean =>
   port?.output !== undefined &&
   !port.output.count &&
   !port.output.isText &&
   traits.spec.get(port.op).contract.roles[port.output.at]?.kind === 'output';
 
 /** The readings of a call that feeds a stream, the likeliest first. */
-export function feedsOf(traits: ApiTraits, callable: Callable, input: number): Port[] {
+export function feedsOf(traits: ApiTraits, callable: Callable, input: number): FlowPort[] {
   const op = callable.name;
-  const takes = callable.contract.roles[input]?.kind === 'number' ? [] : tellsOf(callable, input);
+  const isOneByte = callable.contract.roles[input]?.kind === 'number';
+  const takes: Tell[] = isCursor(callable, input)
+    ? [{ at: input + 1, isLeft: true }]
+    : isOneByte
+      ? []
+      : tellsOf(callable, input);
   const outputs = outputsOf(traits, callable, isCursor(callable, input)).filter(
     (output) => !isFixed(traits, { op, output }),
   );
@@ -238,7 +254,7 @@ export const takesSink = ({ params }: Callable): boolean =>
   );
 
 /** The readings of the calls that take no input, and may end a stream or fetch its output. */
-export function endsOf(traits: ApiTraits, feed: Port): Port[] {
+export function endsOf(traits: ApiTraits, feed: FlowPort): FlowPort[] {
   const feeder = traits.spec.get(feed.op);
   const { type } = objectsOf(traits, feeder);
   const isEnd = (each: Callable): boolean =>

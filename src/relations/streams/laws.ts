@@ -82,6 +82,7 @@ export function streamRelation({ members: count, guess, instantiate, ...rest }: 
   };
   return {
     ...rest,
+    isFitted: true,
     instantiateVariant,
     instantiate(traits, ...members) {
       const key = ruleKey(

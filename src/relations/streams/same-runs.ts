@@ -1,9 +1,10 @@
 // Runs a stream twice on one input, once plainly and once in a way that should make no difference, and compares.
+import { isText } from '../../program/api.js';
 import { allOf, anyOf, binary, builtin, type Expression, not } from '../../program/expression.js';
 import { PIPE } from '../../program/pipes.js';
-import type { Arg } from '../../program/sequence.js';
+import { type Arg, contentOf, isBytes } from '../../program/sequence.js';
 import { allowedOn, askBoth, checkSameAnswers, checkSameObserverCalls } from '../compare.js';
-import type { RelationTest } from '../relation-test.js';
+import { need, type RelationTest } from '../relation-test.js';
 import type { FlowInput, FlowRun } from './flow-run.js';
 import { objectsOf } from './flow.js';
 import type { StreamLaw } from './laws.js';
@@ -59,6 +60,11 @@ export function compareStreams(
   const { flow, source, kind } = law;
   const [scene, isWanted] = [new StreamCase(test, flow, source?.matching), wantedBy(law)];
   const input = scene.inputFrom(source);
+  // What only keeps characters may take a zero for their end.
+  const { type } = test.spec.get(flow.feed.op).params[flow.feed.input ?? -1] ?? {};
+  const onlyKeeps =
+    kind === 'store' || (kind && !flow.script && [flow.feed, flow.drain, flow.finish].every((port) => !port?.output));
+  if (onlyKeeps && type && isText(type)) need(isBytes(input.bytes) && !contentOf(input.bytes).includes('\0'));
   const plain: Twist = () => fed(scene, scene.run(flow, input), isBare);
   const finished = (make: Twist): FedRun & { readonly early: Expression } => {
     const { run, subject } = make(scene, input);
@@ -96,6 +102,11 @@ export function compareStreams(
     if (input.scale <= LONGEST_WITH_EVENTS) check('events after a stop', same(PIPE.events), stoppedAlike);
   }
   if (!actual.isTight && input.scale <= LONGEST_WITH_EVENTS) check('events', same(PIPE.events), areGood);
+  const areUnfinished = allOf(ranOn, not(anyOf(actual.endsWell, expected.endsWell)));
+  if (!actual.isTight && isWanted('output of unfinished input'))
+    checkSameOutput(test, 'output of unfinished input', runs, areUnfinished);
+  if (!actual.isTight && input.scale <= LONGEST_WITH_EVENTS)
+    check('events of unfinished input', same(PIPE.events), areUnfinished);
   // A stream that stops at its end marker has not failed, and must have delivered all that it had.
   if (flow.finish?.good)
     checkSameOutput(

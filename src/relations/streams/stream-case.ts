@@ -1,7 +1,9 @@
 // Reads from a base sequence what a law of streams is to be tested with: the input, its cuts and damage, and the options.
+import { pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { isPipeOperation, PIPE } from '../../program/pipes.js';
 import { type Arg, isBytes, lengthOf, number, refIn, type Step, without } from '../../program/sequence.js';
+import { makersOf } from '../messages/wire.js';
 import { canReplayHistory, Replica, usesObject } from '../paired-runs.js';
 import { need, type RelationTest } from '../relation-test.js';
 import { bufferSetter, type Flow, objectsOf, takesSink, typeAt } from './flow.js';
@@ -22,6 +24,9 @@ const RAW = 8;
 export const isSetter = ({ contract: { roles } }: Callable): boolean =>
   roles.some(({ kind }) => kind === 'number' || kind === 'callback') &&
   roles.every(({ kind }) => kind !== 'bytes' && kind !== 'output' && kind !== 'cell');
+
+const takesBytes = ({ contract }: Callable): boolean =>
+  contract.roles.some((role) => role.kind === 'bytes' && !role.isClosed && !role.least);
 
 export class StreamCase {
   readonly input: FlowInput;
@@ -61,9 +66,19 @@ export class StreamCase {
     this.cut = { first: picked(0), second: picked(1), room: picked(2) };
 
     this.birth = this.steps.findLast((step) => spec.get(step.op).operation.kind === 'call' && this.makesStream(step));
+    // An object that is made from bytes, though it need not be, starts with contents and is no new stream.
+    need(!this.birth || !takesBytes(spec.get(this.birth.op)) || makersOf(traits, type).every(takesBytes));
     this.options = new Options(test, matching);
     if (this.birth) this.options.add(this.birth);
-    if (!this.subject) this.options.add(anchor, input, ...containers);
+    // A stream's own calls may take a table of options or callbacks too.
+    const isTable = (index: number): boolean =>
+      typeAt(callable, index) !== undefined && index !== subject && index !== carrier;
+    const others = this.subject
+      ? [...callable.params.keys()].filter(
+          (index) => !isTable(index) || pointee(need(callable.params[index]).type)?.isConst === false,
+        )
+      : [];
+    this.options.add(anchor, input, ...containers, ...others);
   }
 
   private makesStream(step: Step): boolean {

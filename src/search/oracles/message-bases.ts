@@ -7,7 +7,7 @@ import { endsOf, exactly } from '../../program/integers.js';
 import type { Random } from '../../program/random.js';
 import { type Arg, type Bytes, lengthOf, nextId, number, type Step, text } from '../../program/sequence.js';
 import type { MessageLaw } from '../../relations/kinds/write-read.js';
-import { domainOf, givenType, type Pair, sharedPosition } from '../../relations/messages/pairs.js';
+import { domainOf, givenType, type PutAndGet, sharedPosition } from '../../relations/messages/pairs.js';
 import type { ApiTraits } from '../../relations/traits.js';
 import { Builder } from '../builder.js';
 import type { Generator } from '../generator.js';
@@ -41,7 +41,7 @@ function payload(generator: Generator, isText: boolean): Bytes {
 }
 
 /** A put's arguments, with this value and this width or key. Its other numbers, such as a tag, are `tag`. */
-export function putting(traits: ApiTraits, pair: Pair, value: Arg, shared: number, tag = shared): Writing {
+export function putting(traits: ApiTraits, pair: PutAndGet, value: Arg, shared: number, tag = shared): Writing {
   const { contract } = traits.spec.get(pair.put);
   const at = sharedPosition(traits, pair);
   const args = contract.roles.map((role, index) => {
@@ -58,7 +58,7 @@ export function putting(traits: ApiTraits, pair: Pair, value: Arg, shared: numbe
 const tagFor = (random: Random, { contract }: Callable): number =>
   contract.failure && random.chance(0.4) ? 2 ** random.between(3, 20) + random.between(-1, 8) : random.between(1, 15);
 
-function anyPut(traits: ApiTraits, generator: Generator, pair: Pair): Writing {
+function anyPut(traits: ApiTraits, generator: Generator, pair: PutAndGet): Writing {
   const { random } = generator;
   const put = traits.spec.get(pair.put);
   const type = put.params[pair.value]?.type ?? put.operation.result;
@@ -127,7 +127,7 @@ export function messageBase(traits: ApiTraits, generator: Generator, { pairs, gr
       ),
     };
   };
-  const some = (count: number, among: readonly Pair[]): Writing[] =>
+  const some = (count: number, among: readonly PutAndGet[]): Writing[] =>
     Array.from({ length: count }, (): Writing[] => {
       const pair = random.pick(among);
       if (grouping && random.chance(0.35))

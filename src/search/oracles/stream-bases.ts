@@ -47,7 +47,7 @@ const token = ({ random, hints }: Generator): string =>
 export function streamData(generator: Generator, sample?: Bytes): Bytes {
   const { random, bytes } = generator;
   const role = { kind: 'bytes', style: 'data', samples: [] } as const;
-  if (sample && random.chance(0.3)) return random.chance(0.5) ? sample : bytes.mutate(role, sample, []);
+  if (sample && random.chance(0.7)) return random.chance(0.5) ? sample : bytes.mutate(role, sample, []);
   if (random.chance(0.12)) {
     const size = random.chance(0.04)
       ? random.between(2 ** 16, LARGEST)
@@ -184,7 +184,7 @@ export function streamBase(
   const steps = firstMisuse(oracles.strict, changed) ? drafted : changed;
   const anchor = steps.at(-1);
   if (!anchor || !oracles.strict.find(PIPE.open)) return undefined;
-  const sample = anchor.args.findLast(isBytes);
+  const sample = kept || random.chance(0.3) ? anchor.args.findLast(isBytes) : undefined;
   const made = streamData(generator, sample);
   const isText = callable.contract.roles.some(
     (role, index) => role.kind === 'bytes' && lengthPosition(callable.contract, index) < 0 && !role.least,

@@ -34,9 +34,6 @@ const CASES = [
       'result == BOX_OK || result == BOX_EMPTY',
     ],
   ],
-  ['Returns BOX_OK or BOX_EMPTY.', 'box_status NAME(box *box)', ['result == BOX_OK || result == BOX_EMPTY']],
-  ['Returns BOX_OK, BOX_EMPTY or whatever went wrong.', 'box_status NAME(box *box)', []],
-  ['Returns BOX_OK or BOX_EMPTY. An error is then repeated by every call.', 'box_status NAME(box *box)', []],
   ['If text is NULL, it returns NULL.', 'box *NAME(const char *text)', ['text == NULL ==> result == NULL']],
   [
     'Returns NULL if low or high is negative.',
@@ -151,6 +148,9 @@ const CASES = [
   ],
   ['Returns -1 if index is greater than 0777.', INDEXED, []],
   ['Returns -1 if ratio is greater than 0.1.', 'int NAME(float ratio)', []],
+  ['Returns BOX_OK or BOX_EMPTY.', 'box_status NAME(box *box)', ['result == BOX_OK || result == BOX_EMPTY']],
+  ['Returns BOX_OK, BOX_EMPTY or whatever went wrong.', 'box_status NAME(box *box)', []],
+  ['Returns BOX_OK or BOX_EMPTY. An error is then repeated by every call.', 'box_status NAME(box *box)', []],
 ];
 
 const WRITER = 'void NAME(char *out, const char *src, int *samples, int n, int channels)';

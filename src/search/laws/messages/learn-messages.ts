@@ -7,8 +7,8 @@ import { binary, literal, valueAt } from '../../../program/expression.js';
 import { exactly } from '../../../program/integers.js';
 import { groupBy } from '../../../program/lists.js';
 import { type Arg, number, refIn, type Step, text } from '../../../program/sequence.js';
-import { areNamedAsPair, type Grouping, type MessageLaw, writeThenRead } from '../../../relations/kinds/write-read.js';
-import { givenType, isPut, type Pair, pairsOf, sharedPosition } from '../../../relations/messages/pairs.js';
+import { areNamedAsPair, type Nesting, type MessageLaw, writeThenRead } from '../../../relations/kinds/write-read.js';
+import { givenType, isPut, type PutAndGet, pairsOf, sharedPosition } from '../../../relations/messages/pairs.js';
 import { closingsOf, makersOf, plainCallsOn, type Wire, wiresOf } from '../../../relations/messages/wire.js';
 import type { BaseSequence } from '../../../relations/relation-test.js';
 import { typeAt } from '../../../relations/streams/flow.js';
@@ -27,7 +27,7 @@ const SHORT = 200;
 /** Widths that a value often has though its type is wider. Any other must be named, or stand in the docs. */
 const COMMON = [8, 16, 24, 255, 65_535];
 
-interface Attempt {
+interface MessageCase {
   readonly law: MessageLaw;
   readonly base: BaseSequence | undefined;
   readonly isShort?: boolean;
@@ -61,7 +61,7 @@ class MessageLearner {
     return anchor && { steps, anchor: anchor.id, salt: 0 };
   }
 
-  private writing(pair: Pair, writings: readonly Writing[]): BaseSequence | undefined {
+  private writing(pair: PutAndGet, writings: readonly Writing[]): BaseSequence | undefined {
     const steps = [0, 1, 2].reduce<Step[]>(
       (made) => (made.length > 0 ? made : messageSteps(this.traits, this.learning.generator, writings)),
       [],
@@ -70,7 +70,7 @@ class MessageLearner {
   }
 
   /** A small value that any pair of its kind can carry, and that differs with `turn`. */
-  private sample(pair: Pair, turn: number): Writing {
+  private sample(pair: PutAndGet, turn: number): Writing {
     const { contract, params } = this.traits.spec.get(pair.put);
     const [kind, type] = [contract.roles[pair.value]?.kind, params[pair.value]?.type];
     const isTruth = type?.kind === 'int' && type.base === '_Bool';
@@ -84,7 +84,7 @@ class MessageLearner {
   }
 
   /** Two values, so that a property which keeps only the last is no pair. */
-  private short(wire: Wire, pair: Pair): Attempt {
+  private short(wire: Wire, pair: PutAndGet): MessageCase {
     const key = `${pair.put} ${pair.value} ${sharedPosition(this.traits, pair)}`;
     if (!this.shortBases.has(key))
       this.shortBases.set(
@@ -97,7 +97,7 @@ class MessageLearner {
     return { law: { wire, pairs: [pair] }, base: this.shortBases.get(key), isShort: true };
   }
 
-  private varied(law: MessageLaw, count: number): Attempt[] {
+  private varied(law: MessageLaw, count: number): MessageCase[] {
     return Array.from({ length: count }, () => ({
       law,
       base: this.baseOf(messageBase(this.traits, this.learning.generator, law), law.pairs[0].put),
@@ -105,7 +105,7 @@ class MessageLearner {
   }
 
   /** For each attempt, whether the value came back. Undefined where the rule did not apply. */
-  private async outcomes(attempts: readonly Attempt[]): Promise<(boolean | undefined)[]> {
+  private async outcomes(attempts: readonly MessageCase[]): Promise<(boolean | undefined)[]> {
     const runs = await runSupposals(
       this.learning,
       attempts.map(({ law, base, isShort }) => ({
@@ -121,17 +121,17 @@ class MessageLearner {
     );
   }
 
-  private async share(attempts: readonly Attempt[]): Promise<number> {
+  private async share(attempts: readonly MessageCase[]): Promise<number> {
     const judged = (await this.outcomes(attempts)).filter((each) => each !== undefined);
     return judged.length < attempts.length / 4 ? 0 : judged.filter(Boolean).length / judged.length;
   }
 
-  private async passing<T>(items: readonly T[], attempt: (item: T) => Attempt): Promise<T[]> {
+  private async passing<T>(items: readonly T[], attempt: (item: T) => MessageCase): Promise<T[]> {
     const outcomes = await this.outcomes(items.map(attempt));
     return items.filter((_, index) => outcomes[index]);
   }
 
-  private pairsFor(put: Callable, holder: string, most: number): Pair[] {
+  private pairsFor(put: Callable, holder: string, most: number): PutAndGet[] {
     const rank = (get: Callable): number =>
       10 * Number(areNamedAsPair(this.traits, put, get)) +
       kinship(put, get) +
@@ -191,7 +191,7 @@ class MessageLearner {
   }
 
   /** The pair with what its shared number is for, and with the limits that it has by design. */
-  private async withDomain(wire: Wire, pair: Pair): Promise<Pair> {
+  private async withDomain(wire: Wire, pair: PutAndGet): Promise<PutAndGet> {
     const { traits } = this;
     const [put, get] = [traits.spec.get(pair.put), traits.spec.get(pair.get)];
     const type = put.params[pair.value]?.type ?? put.operation.result;
@@ -245,15 +245,15 @@ class MessageLearner {
   }
 
   /** Several gets read a small value back. The true one is named so, or carries the most. */
-  private async findPair(wire: Wire, put: Callable, holder: string): Promise<Pair | undefined> {
+  private async findPair(wire: Wire, put: Callable, holder: string): Promise<PutAndGet | undefined> {
     const { traits } = this;
     const rivals = await this.passing(this.pairsFor(put, holder, MOST.rivals), (pair) => this.short(wire, pair));
-    const isSameType = (pair: Pair): boolean =>
+    const isSameType = (pair: PutAndGet): boolean =>
       put.params[pair.value]?.type.spelling === givenType(traits.spec, traits.spec.get(pair.get), pair.at).spelling;
-    const rank = (pair: Pair): number =>
+    const rank = (pair: PutAndGet): number =>
       2 * Number(areNamedAsPair(traits, put, traits.spec.get(pair.get))) + Number(isSameType(pair));
     const best = rivals.filter((pair) => rivals.every((other) => rank(other) <= rank(pair)));
-    const scored: { pair: Pair; share: number }[] = [];
+    const scored: { pair: PutAndGet; share: number }[] = [];
     for (const rival of best.slice(0, MOST.gets)) {
       const pair = await this.withDomain(wire, rival);
       scored.push({
@@ -283,7 +283,7 @@ class MessageLearner {
     return best.wire;
   }
 
-  private async findGrouping(wire: Wire, pairs: MessageLaw['pairs'], holder: string): Promise<Grouping | undefined> {
+  private async findGrouping(wire: Wire, pairs: MessageLaw['pairs'], holder: string): Promise<Nesting | undefined> {
     const { traits } = this;
     const [pair] = pairs;
     const reader = traits.typeOf(traits.spec.get(wire.next ?? pair.get));
@@ -304,7 +304,7 @@ class MessageLearner {
           each.params.some((_, at) => at !== traits.dataflow(each).subject && typeAt(each, at) === reader) ||
           each.contract.yields.some(({ type }) => type === reader),
       );
-    const attempt = (grouping: Grouping, closer: string): Attempt => {
+    const attempt = (grouping: Nesting, closer: string): MessageCase => {
       const begin = {
         op: grouping.begin,
         args: traits.spec
@@ -345,7 +345,7 @@ class MessageLearner {
   async learn(readers: readonly string[]): Promise<FoundLaw[]> {
     const { traits } = this;
     const found = await this.findWire(readers);
-    const all: Pair[] = [];
+    const all: PutAndGet[] = [];
     for (const put of found ? this.puts : [])
       all.push(...[(found && (await this.findPair(found.wire, put, found.holder))) ?? []].flat());
     const [first, ...rest] = all;

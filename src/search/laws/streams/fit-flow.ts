@@ -1,5 +1,6 @@
 // Finds how a stream is fed, drained and finished, by trying one change to its flow at a time. The true flow gives the
 // most output while the cuts make no difference.
+import { lengthPosition } from '../../../program/contract.js';
 import { evaluate } from '../../../program/evaluate.js';
 import type { Expression } from '../../../program/expression.js';
 import { isTruthType } from '../../../program/failure.js';
@@ -14,7 +15,7 @@ import {
   feedsOf,
   isFixed,
   objectsOf,
-  type Port,
+  type FlowPort,
   type Statuses,
   UNLIMITED,
 } from '../../../relations/streams/flow.js';
@@ -98,7 +99,7 @@ class FlowFitter {
     return this.best.sightings.some(({ size }) => size > 0);
   }
 
-  private repeatsOf({ op, output }: Port): Port['again'][] {
+  private repeatsOf({ op, output }: FlowPort): FlowPort['again'][] {
     const { operation, contract } = this.learning.oracles.strict.get(op);
     const named = contract.resultNames
       .filter(({ value }) => value > 0 && value < 4)
@@ -116,9 +117,9 @@ class FlowFitter {
     const all = endsOf(traits, feed).toSorted(
       (a, b) => kinship(strict.get(b.op), strict.get(feed.op)) - kinship(strict.get(a.op), strict.get(feed.op)),
     );
-    const onlyShows = ({ op }: Port): boolean => traits.isConst(strict.get(op));
+    const onlyShows = ({ op }: FlowPort): boolean => traits.isConst(strict.get(op));
     const ends = all.filter((port) => !onlyShows(port) && port.op !== this.flow.begin?.op).slice(0, MOST_ENDS);
-    const tells = ({ op, output }: Port): boolean =>
+    const tells = ({ op, output }: FlowPort): boolean =>
       output !== undefined || strict.get(op).params.length > 1 || !isStatus(strict.get(op));
     const drains = ends.filter((port) => !port.flag && !isFixed(traits, port) && tells(port));
     const loops = drains.flatMap((port) => this.repeatsOf(port).map((again) => ({ drain: { ...port, again } })));
@@ -227,12 +228,15 @@ class FlowFitter {
   /** With little room, a call has to be repeated, and may have another status when it is. */
   private async findLeastRoom(): Promise<void> {
     const { feed, drain, finish } = this.flow;
-    if (![feed, drain].some((port) => port?.output?.count) || (feed.output && !feed.taken && !feed.good)) return;
+    const isLimited = ({ op, output }: FlowPort): boolean =>
+      output?.count !== undefined &&
+      (output.count.isLeft || lengthPosition(this.learning.oracles.strict.get(op).contract, output.at) >= 0);
+    if (![feed, drain].some((port) => port && isLimited(port)) || (feed.output && !feed.taken && !feed.good)) return;
     const wider = NARROW_FIRST.filter(
       ([least, most]) => feed.good && feed.output && least <= feed.good[0] && most > feed.good[1],
     );
     const feeds = [feed, ...wider.slice(0, 2).map((good) => ({ ...feed, good }))];
-    const repeated = (port: Port): Port[] =>
+    const repeated = (port: FlowPort): FlowPort[] =>
       firstOfEach([port, ...this.repeatsOf(port).map((again) => ({ ...port, again }))], ({ again }) => String(again));
     const ends = drain
       ? repeated(drain).map((port) => ({ drain: port }))
@@ -293,7 +297,7 @@ class FlowFitter {
 /** `bases` are short cases with valid options. */
 export const fitFlow = (
   learning: Learning,
-  feed: Port,
+  feed: FlowPort,
   bases: readonly BaseSequence[],
   source?: FlowSource,
 ): Promise<Fit | undefined> => new FlowFitter(learning, bases, { feed }, source).fit();

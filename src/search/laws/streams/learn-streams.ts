@@ -14,7 +14,7 @@ import { compareAfterReset, compareWithCopy } from '../../../relations/kinds/str
 import { areNamedInverses, encodeThenDecode } from '../../../relations/kinds/stream-round-trip.js';
 import { compareCuts, isNamedFeeder } from '../../../relations/kinds/streamed.js';
 import { type BaseSequence, need, type RelationTest } from '../../../relations/relation-test.js';
-import { type Flow, inputsOf, isByteFeed, objectsOf, type Port, wholeOf } from '../../../relations/streams/flow.js';
+import { type Flow, inputsOf, isByteFeed, objectsOf, type FlowPort, wholeOf } from '../../../relations/streams/flow.js';
 import type { FlowRun } from '../../../relations/streams/flow-run.js';
 import { kinship, type StreamLaw } from '../../../relations/streams/laws.js';
 import { MATCHINGS } from '../../../relations/streams/options.js';
@@ -22,7 +22,7 @@ import { ESSENTIAL, equal } from '../../../relations/streams/same-runs.js';
 import type { FlowSource } from '../../../relations/streams/stream-case.js';
 import type { ApiTraits } from '../../../relations/traits.js';
 import type { Learner, Learning } from '../learning.js';
-import { fitFlow } from './fit-flow.js';
+import { type Fit, fitFlow } from './fit-flow.js';
 import { basesFor, dataSizeOf, replanned, type Sighting, sight, type Supposal, tallyOf, varietyOf } from './trials.js';
 
 /** How many cases it takes to fit a flow, to rule a law out, and to survey one that is left. */
@@ -34,8 +34,9 @@ const VIEW = { held: 5, broken: 0.25 };
 const LEAST = { held: 8, variety: 4 };
 /** How many feeds are tried in one round, how many partners for each, and how many valid settings are kept. */
 const MOST = { feeds: 24, partners: 6, refits: 2, settings: 16 };
+const SAMPLE = 400;
 const SAME_AS_INPUT = 'same as the input';
-const [SHORTEST, LONGEST] = [6, 80];
+const [SHORTEST, LONGEST] = [6, 150];
 
 interface Stream {
   readonly feeder: Callable;
@@ -130,7 +131,8 @@ class StreamLearner {
       this.pools.set(op, sightings.map(({ base }) => base).slice(0, CASES.survey));
       this.refilled.add(op);
     }
-    const { held, share } = tallyOf(sightings, ...ESSENTIAL);
+    const { share } = tallyOf(sightings, ...ESSENTIAL);
+    const held = sightings.filter((each) => each.held.size > 0).length;
     if (held < LEAST.held || share < (isHinted ? SHARE.hinted : SHARE.plain)) return undefined;
     const sound = sightings.filter(({ broken }) => !ESSENTIAL.some((label) => broken.has(label)));
     const showsNothing = varietyOf(sightings, ({ size, mark }) => `${size} ${mark}`) < LEAST.variety;
@@ -151,20 +153,19 @@ class StreamLearner {
       : { law: { ...law, views, isSure: share >= SHARE.sure, settings: this.settingsIn(sightings) }, sightings };
   }
 
-  /** Whether it gives its input back as it is, or shortens repeats. */
-  private async kindOf(
-    flow: Flow,
-    [base]: readonly BaseSequence[],
-    bases: readonly BaseSequence[],
-  ): Promise<StreamLaw['kind']> {
-    const size = 400;
+  /** A store gives its input back as it is, or shows nothing that depends on what the bytes are. */
+  private async kindOf({ flow, sightings }: Fit, base: BaseSequence): Promise<StreamLaw['kind']> {
+    const size = dataSizeOf(base);
     const samples = [
-      { kind: 'repeat', text: 'ab', size },
-      { kind: 'noise', size, symbols: 256 },
-      text('a "b",\0\xc0\x7e\r\n\\c\n'),
+      { kind: 'repeat', text: 'ab', size: SAMPLE },
+      { kind: 'noise', size: SAMPLE, symbols: 256 },
+      text('a "b",\xc0\x7e\r\n\\c\n'),
+      undefined,
+      { kind: 'repeat', text: 'a', size },
+      { kind: 'noise', size, symbols: 128 },
     ] as const;
-    const cases = base ? samples.map((data) => replanned(base, { data, first: size })) : [];
-    const sightings = await sight(this.learning, [...cases, ...bases], (test) => {
+    const cases = samples.map((data) => replanned(base, { data, first: SAMPLE }));
+    const probes = await sight(this.learning, cases, (test) => {
       const runs = compareCuts(test, { flow });
       const [, run] = runs;
       const [data, taken] = [valueAt(refAt(need(refIn(run.pipe)).step, 0)), run.ask(PIPE.inputTaken)];
@@ -174,35 +175,32 @@ class StreamLearner {
       );
       return runs;
     });
-    const [repeats, noise] = cases.map((each) => sightings.find((seen) => seen.base === each)?.size ?? 0);
-    const isSilent =
-      varietyOf(sightings, ({ size, mark }) => `${size} ${mark}`) === 1 &&
-      !flow.feed.output &&
-      flow.script === undefined &&
-      !flow.drain;
-    if (isSilent || (tallyOf(sightings, SAME_AS_INPUT).share === 1 && flow.script === undefined)) return 'store';
-    return repeats && noise && repeats < size / 4 && noise > 0.9 * size ? 'compressor' : 'coder';
+    const [repeats, noise, , ...alike] = cases.map((each) => probes.find((seen) => seen.base === each));
+    const gives = [...sightings, ...probes].some((each) => each.size > 0);
+    const hears = flow.script !== undefined && varietyOf(sightings, ({ mark }) => mark) > 1;
+    const discerns = varietyOf(alike, (each) => each && `${each.mark} ${each.hasStopped} ${each.ending}`) > 1;
+    if (!hears && (gives ? tallyOf(probes, SAME_AS_INPUT).share === 1 : !discerns)) return 'store';
+    return repeats?.size && noise && repeats.size < SAMPLE / 4 && noise.size > 0.9 * SAMPLE ? 'compressor' : 'coder';
   }
 
   /** Undefined if no valid options are known yet. */
-  async find(feed: Port): Promise<Stream | 'none' | undefined> {
+  async find(feed: FlowPort): Promise<Stream | 'none' | undefined> {
     const feeder = this.traits.spec.get(feed.op);
-    const cases = this.shortCases(feed.op);
-    const working: BaseSequence[] = [];
-    for (let at = 0; at < cases.length && working.length < CASES.fit; at += CASES.fit) {
-      const sightings = await sight(this.learning, cases.slice(at, at + CASES.fit), (test) =>
-        compareCuts(test, { flow: { feed } }),
-      );
-      working.push(...sightings.filter(({ held }) => held.size > 0).map(({ base }) => base));
-    }
+    const tried = await sight(this.learning, this.shortCases(feed.op), (test) => compareCuts(test, { flow: { feed } }));
+    // The inputs that reach most code are those that a parser understands.
+    const working = tried.filter(({ held }) => held.size > 0).toSorted((a, b) => b.reach - a.reach);
     if (working.length < 3) return undefined;
-    const bases = working.slice(0, CASES.fit);
+    const bases = working.slice(0, CASES.fit).map(({ base }) => base);
     const fit = await fitFlow(this.learning, feed, bases);
     if (!fit || fit.sightings.every(({ taken, hasStopped }) => taken === 0 && !hasStopped)) return 'none';
-    const kind = await this.kindOf(fit.flow, bases, bases.slice(0, 3));
-    const flow = kind === 'store' ? { ...fit.flow, drain: undefined, leastRoom: undefined } : fit.flow;
+    const kind = await this.kindOf(fit, need(bases[0]));
+    const flow =
+      kind === 'store'
+        ? { ...fit.flow, drain: undefined, leastRoom: undefined, finish: fit.flow.finish?.output && fit.flow.finish }
+        : fit.flow;
     const giving = fit.sightings.filter(({ size, hasStopped }) => size > 0 && !hasStopped).length;
-    const mayGive = kind !== 'store' || flow.feed.output !== undefined;
+    const mayGive =
+      kind !== 'store' || flow.feed.output !== undefined || fit.sightings.some(({ hasStopped }) => hasStopped);
     return {
       feeder,
       bases,
@@ -425,15 +423,20 @@ export const learnStreams: Learner = async (learning) => {
       4 * Number(favourites.includes(callable.name)) + 2 * Number(isNamedFeeder(traits, callable)) + Number(isLikely)
     );
   };
-  const feeds = ports.filter(
-    ({ callable, isWhole }) => !isWhole && !settled.has(`stream ${callable.name}`) && !traits.isConst(callable),
-  );
+  const isSetting = ({ callable, input }: (typeof ports)[number]): boolean =>
+    callable.contract.roles[input]?.kind === 'number' && traits.does(callable, 'sets');
+  const feeds = ports
+    .filter((port) => !isSetting(port))
+    .filter(
+      ({ callable, isWhole }) => !isWhole && !settled.has(`stream ${callable.name}`) && !traits.isConst(callable),
+    );
   const learner = new StreamLearner(learning);
   const streams: Stream[] = [];
   for (const { callable, input } of feeds.toSorted((a, b) => rank(b) - rank(a)).slice(0, MOST.feeds)) {
     if (learning.isOver()) break;
     const found = await learner.find({ op: callable.name, input });
-    if (found) settled.add(`stream ${callable.name}`);
+    // One that refuses much may only lack valid inputs, which a later round's corpus has.
+    if (found === 'none' || found?.isPicky === false) settled.add(`stream ${callable.name}`);
     if (found && found !== 'none') streams.push(found);
   }
   for (const stream of streams.toSorted((a, b) => Number(b.isPicky) - Number(a.isPicky)))
@@ -445,6 +448,7 @@ export const learnStreams: Learner = async (learning) => {
     if (isCoder && !law.source && !streams.some((each) => each.law.source?.flow === law.flow))
       await learner.findWholeDecoder(stream, wholes);
     if (!isStreamed) continue;
+    settled.add(`stream ${stream.feeder.name}`);
     await learner.addOneShot(stream, wholes);
     if (law.kind === 'store') continue;
     await learner.addRestarts(stream);

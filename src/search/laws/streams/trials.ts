@@ -1,6 +1,6 @@
 // Runs a supposed law of streams on some bases, and counts how each of its checks fared.
 import { type Expression, refsIn } from '../../../program/expression.js';
-import { describeObserved, isComplete, type Trace } from '../../../program/observation.js';
+import { describeObserved, edgeOf, isComplete, type Trace } from '../../../program/observation.js';
 import { PIPE } from '../../../program/pipes.js';
 import {
   type Arg,
@@ -32,6 +32,8 @@ export interface Sighting {
   readonly size: number;
   readonly taken: number;
   readonly hasStopped: boolean;
+  /** How many edges it ran. */
+  readonly reach: number;
   readonly ending?: number;
   /** Tells runs apart by their events, and by what their last call gave. */
   readonly mark: string;
@@ -137,6 +139,7 @@ export async function sight(
         base,
         size,
         taken,
+        reach: new Set(trace.features.map(edgeOf)).size,
         mark: `${events} ${shown([RESULT, ...args.keys()].map((position) => refAt(id, position)))}`,
         held: new Map(held.map(({ label, holds }) => [label, shown(refsIn(holds))])),
         broken: new Set(broken.map(({ label }) => label)),
