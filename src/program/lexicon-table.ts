@@ -101,6 +101,7 @@ export const NAME_WORDS = {
   heading:
     'prototypes, declarations, definitions, functions, methods, routines, accessors, operations, interface, api, section',
   holds: 'contains, includes, covers, encloses, satisfies, superset, supernet, allows, admits, @within',
+  inclusive: 'le, ge, lte, gte, leq, geq, most, least',
   increments: 'next, succ, successor, bump, increment, inc',
   inPlace: 'set, clear, unset, reset, toggle, flip',
   index: 'index, idx, which, pos, position, i, at, row, column, col, id',
@@ -170,8 +171,7 @@ export const NAME_WORDS = {
   queries: 'is, @size, print, top, front, back',
   rangeEnd: 'end, last, limit, stop',
   rangeStart: 'start, begin, first',
-  ranks:
-    'less, greater, lt, gt, le, ge, lte, gte, before, after, earlier, later, newer, older, differs, neq, ne, most, least',
+  ranks: 'less, greater, lt, gt, before, after, earlier, later, newer, older, @inclusive',
   reads: 'get, read, take, next, @decodes',
   reallocates: '*realloc$, *reallocate$',
   reallocator: '*realloc*',

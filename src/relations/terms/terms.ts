@@ -1,4 +1,5 @@
 // Writes a law as nested calls on values, and turns that into the steps, premises and checks of a test.
+import { isUtf8 } from 'node:buffer';
 import { pointee } from '../../program/api.js';
 import { lengthPosition } from '../../program/contract.js';
 import { allOf, anyOf, binary, builtin, type Expression, literal, NIL, not, TRUE } from '../../program/expression.js';
@@ -21,7 +22,7 @@ import { Replica } from '../paired-runs.js';
 import { need, type RelationTest, type SlotValue } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
 import { canFail, type ValueFunction, valueFunction } from './functions.js';
-import { valueType } from './value-types.js';
+import { speaksOfUnicode, valueType } from './value-types.js';
 
 /** A call whose success is not taken for granted. */
 export interface Attempt {
@@ -107,7 +108,11 @@ export class Terms {
       for (const slot of f && !f.isInPlace ? f.ins : [])
         test.assume(this.isProper(this.given(slot, need(step.args[slot.position]))));
     }
-    if (!takesAny) for (const value of drawn.flat()) test.assume(this.isProper(value));
+    if (takesAny) return drawn;
+    for (const value of drawn.flat()) test.assume(this.isProper(value));
+    // A function of Unicode text that cannot refuse malformed bytes may make anything of them.
+    for (const { f, step } of speaksOfUnicode(test.traits) ? calls : [])
+      need(canFail(f) || step.args.every((arg) => !isBytes(arg) || isUtf8(Buffer.from(contentOf(arg), 'latin1'))));
     return drawn;
   }
 

@@ -80,9 +80,8 @@ export function byName(isNamed: boolean, members: readonly ValueFunction[], ...e
 
 /** The same, where names leave no doubt of it. Such a law counts even if it often fails. */
 export function byMeaning(isNamed: boolean, members: readonly ValueFunction[], ...exceptions: ProseConcept[]): Support {
-  if (!isNamed) return byName(false, members, ...exceptions);
-  const support = areDocumented(members) ? law(...members.map(({ callable }) => callable)) : tried(hintOf(members));
-  return unless(support, exceptionIn(members, exceptions));
+  if (!isNamed || !areDocumented(members)) return byName(isNamed, members, ...exceptions);
+  return unless(law(...members.map(({ callable }) => callable)), exceptionIn(members, exceptions));
 }
 
 /** A sentence in the docs of one that names the other. */

@@ -1,4 +1,5 @@
 // What a library offers for a type of value: ways to tell a proper one, to compare two, and to look into one.
+import { saying } from '../../contracts/docs/phrases.js';
 import { isNumber } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { ownName } from '../../program/cpp-name.js';
@@ -40,6 +41,11 @@ export const normaliserOf = (traits: ApiTraits): ValueFunction | undefined =>
     );
     return all.length === 1 ? all[0] : undefined;
   });
+
+export const speaksOfUnicode = (traits: ApiTraits): boolean =>
+  traits.memoized('unicode', () =>
+    traits.calls.some((each) => /utf|unicode/i.test(each.name) || saying([each], /\butf|unicode/i, 'general')),
+  );
 
 function viewsOf(traits: ApiTraits, type: string, unary: readonly ValueFunction[]): Callable[] {
   const own = traits.spec.callables.filter(

@@ -1,9 +1,11 @@
 // Laws by which two functions on values tell the same thing.
 import { saying } from '../../contracts/docs/phrases.js';
 import { isText } from '../../program/api.js';
+import { ownName } from '../../program/cpp-name.js';
 import { allOf, binary, builtin, literal, not } from '../../program/expression.js';
 import { namedOnly } from '../../program/lexicon.js';
 import { type Arg, number, text } from '../../program/sequence.js';
+import { words } from '../../program/words.js';
 import { linkTo } from '../codec.js';
 import { tried } from '../relation.js';
 import { need, type SlotValue } from '../relation-test.js';
@@ -21,7 +23,6 @@ import {
 import { equal } from '../terms/terms.js';
 import { byName, linkBetween, type ValueLaw, valueRelation } from '../terms/value-law.js';
 import { isValidator, normaliserOf, valueType } from '../terms/value-types.js';
-import type { ApiTraits } from '../traits.js';
 
 const MOST_CONSTANTS = 6;
 
@@ -29,8 +30,11 @@ const giveAlike = (f: ValueFunction, g: ValueFunction): boolean =>
   f.isPredicate ? g.isPredicate : fits(f.outs[0], g.outs[0]);
 
 /** Whether the names differ only in how values are passed, as those of `format` and `format_alloc` do. */
-function areTwins(traits: ApiTraits, f: ValueFunction, g: ValueFunction): boolean {
-  const stem = ({ callable }: ValueFunction): string => traits.nouns(callable, 'passing');
+function areTwins(f: ValueFunction, g: ValueFunction): boolean {
+  const stem = ({ name }: ValueFunction): string =>
+    words(ownName(name))
+      .filter((word) => !namedOnly('passing', word))
+      .join();
   return stem(f) === stem(g) && stem(f) !== '' && f.callable.operation.form !== 'constructor';
 }
 
@@ -44,15 +48,14 @@ function constantsFor({ callable }: ValueFunction, position: number): Arg[] {
 /** Two functions give the same, perhaps with one more argument fixed. */
 export const sameResult = valueRelation(
   'same-result',
-  (functions, traits) =>
+  (functions) =>
     nearPairs(functions)
       .filter(([f, g]) => giveAlike(f, g) && allFit(f.ins, g.ins.slice(0, f.ins.length)))
       .flatMap(([f, g]): ValueLaw[] => {
         const [extra, ...more] = g.ins.slice(f.ins.length);
         if (more.length > 0 || (extra ? !isOption(g, extra) : f.name > g.name)) return [];
         const link = linkBetween(f, g, 'sameAs');
-        const isMeant =
-          areTwins(traits, f, g) || (link !== undefined && !saying([f.callable, g.callable], 'qualification'));
+        const isMeant = areTwins(f, g) || (link !== undefined && !saying([f.callable, g.callable], 'qualification'));
         return (extra ? constantsFor(g, extra.position) : [undefined]).map((arg): ValueLaw => {
           const fixed = extra && arg ? [{ slot: extra, arg, value: literal(0) }] : [];
           const shown = arg?.kind === 'constant' ? arg.names.join() : arg?.kind === 'number' ? String(arg.value) : '';
@@ -73,19 +76,29 @@ export const sameResult = valueRelation(
 /** A function that takes texts gives the same as one that takes what those texts are parsed to. */
 export const sameParsed = valueRelation('same-parsed', (functions, traits) =>
   nearPairs(functions)
-    .filter(([f, g]) => giveAlike(f, g) && f.ins.length === g.ins.length && areTwins(traits, f, g))
+    .filter(([f, g]) => giveAlike(f, g) && f.ins.length === g.ins.length && areTwins(f, g))
     .flatMap(([f, g]): ValueLaw[] => {
       const parsers = g.ins.map((slot, index) =>
         f.ins[index]?.kind === 'bytes' ? valueType(traits, slot.object).parser : undefined,
       );
       if (!parsers.some(Boolean) || g.ins.some((slot, index) => !parsers[index] && !fits(slot, f.ins[index])))
         return [];
-      const claim: ValueLaw['claim'] = (terms, inputs = []) => {
+      const claim: ValueLaw['claim'] = (terms, own = [], ...texts) => {
+        // The parser's own inputs are more often well formed.
+        const inputs = own.map((each, index) => (parsers[index] ? need(texts.shift()?.[0]) : each));
         const parsed = inputs.map((each, index) => (parsers[index] ? terms.of(parsers[index], each) : each));
         terms.test.check('result', terms.agree([f, inputs], [g, parsed]));
       };
       const statement = `${f.name} gives the same as ${g.name} does for the parsed text`;
-      return [{ members: [f, g], statement, support: byName(true, [f, g]), claim }];
+      return [
+        {
+          members: [f, g],
+          alsoDraws: parsers.flatMap((each) => each ?? []),
+          statement,
+          support: byName(true, [f, g]),
+          claim,
+        },
+      ];
     }),
 );
 

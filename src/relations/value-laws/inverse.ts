@@ -1,9 +1,9 @@
 // Laws of two functions on values, of which the second undoes the first.
 import { saying } from '../../contracts/docs/phrases.js';
 import { isText } from '../../program/api.js';
-import { binary, literal, not } from '../../program/expression.js';
+import { binary, builtin, literal, not } from '../../program/expression.js';
 import { type NameConcept, named } from '../../program/lexicon.js';
-import { number } from '../../program/sequence.js';
+import { lengthOf, number } from '../../program/sequence.js';
 import { areNamedAsPair, linkTo, lossIn } from '../codec.js';
 import { isStatus, type ValueSlot } from '../dataflow.js';
 import { caveat, type Relation, stated, type Support, tried, unless } from '../relation.js';
@@ -138,6 +138,8 @@ function supportOf(traits: ApiTraits, pair: Undoing): Support {
 /** Calls `f`, and then `g` on what that gave. */
 function thereAndBack(terms: Terms, pair: Undoing, inputs: readonly SlotValue[]): [SlotValue, Attempt] {
   const { f, g, sources } = pair;
+  // An empty separator or base tends to have a meaning of its own.
+  need(sources.every((slot) => slot.kind !== 'bytes' || lengthOf(inputs[f.ins.indexOf(slot)]?.arg) !== 0));
   const made = terms.outputs(f, terms.attempt(f, inputs));
   const valueOf = (slot: ValueSlot): SlotValue => need(inputs[f.ins.indexOf(slot)] ?? made[f.outs.indexOf(slot)]);
   return [need(made[0]), terms.attempt(g, sources.map(valueOf))];
@@ -151,6 +153,24 @@ function assumeFullStep(terms: Terms, { f, g }: Undoing, inputs: readonly SlotVa
     const back = terms.integer(amount.slot, -terms.integerIn(amount));
     terms.test.assume(terms.same(terms.of(f, made, back, ...inputs.slice(2)), start));
   }
+}
+
+/** A path comes back in its normal form. None leads from above the start, and an empty one stands for failure. */
+function asPaths(
+  terms: Terms,
+  traits: ApiTraits,
+  inputs: readonly SlotValue[],
+  made: SlotValue,
+): (path: SlotValue) => SlotValue {
+  const normaliser = need(normaliserOf(traits));
+  const normal = (path: SlotValue): SlotValue => terms.of(normaliser, path);
+  for (const path of inputs.filter(({ slot }) => slot.kind === 'bytes'))
+    terms.test.assume(
+      terms.test.isFilled(path),
+      not(builtin('contains', normal(path).value, { kind: 'text', text: '..' })),
+    );
+  terms.test.assume(terms.test.isFilled(made));
+  return normal;
 }
 
 /** The second function gives back what the first was given. */
@@ -174,9 +194,10 @@ export const inverse = valueRelation(
         const results = terms.outputs(g, back);
         assumeFullStep(terms, pair, inputs, made);
         terms.assumeNotEmpty(original(plain));
-        // Paths and the like come back in their normal form.
-        const normaliser = f.does('relates') && plain.kind === 'bytes' ? normaliserOf(traits) : undefined;
-        const normal = (value: SlotValue): SlotValue => (normaliser ? terms.of(normaliser, value) : value);
+        const normal =
+          f.does('relates') && plain.kind === 'bytes'
+            ? asPaths(terms, traits, inputs, made)
+            : (value: SlotValue): SlotValue => value;
         returned.forEach((slot, index) => {
           terms.test.check(slot.name, terms.same(normal(need(results[index])), normal(original(slot))));
         });

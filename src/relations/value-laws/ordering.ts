@@ -65,7 +65,13 @@ export const totalOrder = valueRelation('total-order', (functions, traits) =>
 );
 
 /** What a predicate on two values may say of their comparison. */
-const SIGNS = ['<', '<=', '>', '>=', '==', '!='] as const;
+const SIGNS = ['<', '<=', '>', '>=', '=='] as const;
+
+/** The name tells whether a tie counts. Which operand comes first is left to the experiment. */
+function isNamedFor(p: ValueFunction, operator: (typeof SIGNS)[number]): boolean {
+  if (operator === '==') return p.does('equals') && !p.does('oneSided', 'ranks');
+  return p.does('ranks') && p.does('inclusive', 'equals') === operator.endsWith('=');
+}
 
 /** A predicate on two values follows from their comparison. */
 export const followsOrder = valueRelation(
@@ -79,11 +85,7 @@ export const followsOrder = valueRelation(
             members: [p, order],
             variant: operator,
             statement: `${p.name} says yes ${operator === '==' ? 'only if' : 'exactly if'} ${order.name} is ${operator} 0`,
-            support: byName(
-              operator === '==' ? p.does('equals') && !p.does('oneSided') : p.does('ranks'),
-              [p, order],
-              'equivalence',
-            ),
+            support: byName(isNamedFor(p, operator), [p, order], 'equivalence'),
             claim(terms, inputs = []) {
               const [answer, sign] = [terms.says(p, ...inputs), terms.of(order, ...inputs).value];
               // Equality may see more than the order does.
@@ -95,6 +97,8 @@ export const followsOrder = valueRelation(
       ),
   0.5,
 );
+
+const rounds = (f: ValueFunction): boolean => f.does('rounds') && !f.does('divides', 'remainder');
 
 function isOrdered(traits: ApiTraits, slot: ValueSlot | undefined): boolean {
   const { ordering, less } = valueType(traits, slot?.object);
@@ -118,7 +122,7 @@ export const monotonic = valueRelation('monotonic', (functions, traits) =>
         members: [f],
         alsoDraws: [f],
         statement: `${f.name} keeps the order of its inputs`,
-        support: f.does('rounds') ? byName(isClosed(f), [f]) : byName(isConversion(traits, f), [f], 'loss'),
+        support: rounds(f) ? byName(isClosed(f), [f]) : byName(isConversion(traits, f), [f], 'loss'),
         claim(terms, [x, ...rest] = [], [y] = []) {
           if (need(x).slot.kind === 'number') terms.keepTame(f);
           const [low, high] = terms.test.salt % 2 === 0 ? [need(x), need(y)] : [need(y), need(x)];
@@ -129,17 +133,21 @@ export const monotonic = valueRelation('monotonic', (functions, traits) =>
     ),
 );
 
+function hasDirection(f: ValueFunction): boolean {
+  if (rounds(f)) return f.does('downwards', 'upwards') || f.ins.some((slot) => isOption(f, slot));
+  // The next of a plain number may start again, as a month does.
+  return isBinary(f)
+    ? f.does('downwards', 'upwards')
+    : f.does('increments', 'decrements') && f.ins[0]?.kind === 'object';
+}
+
 /** A function that rounds or picks never goes past its input, always or in one of its modes. */
 export const oneWay = valueRelation(
   'one-way',
   (functions, traits) =>
     functions
       .filter((f) => isClosed(f) && isOrdered(traits, f.ins[0]))
-      .filter(
-        (f) =>
-          f.does('downwards', 'upwards', 'increments', 'decrements') ||
-          (f.does('rounds') && f.ins.some((slot) => isOption(f, slot))),
-      )
+      .filter(hasDirection)
       .map((f): ValueLaw => {
         const option = f.ins.find((slot) => isOption(f, slot));
         return {

@@ -78,38 +78,56 @@ export const exactFit = valueRelation('exact-fit', (functions) =>
   ),
 );
 
+const whenShort = (
+  f: ValueFunction,
+  variant: string,
+  what: string,
+  holds: (call: TightCall) => Expression,
+): ValueLaw => ({
+  members: [f],
+  variant,
+  statement: `with too little room, ${f.name} ${what}`,
+  support: tried(`${f.name} does so for other inputs and rooms`),
+  claim(terms, inputs = []) {
+    withLittleRoom(terms, f, inputs, (call) => {
+      terms.test.check(variant, holds(call), binary(call.length, '>', literal(call.room)));
+    });
+  },
+});
+
 /** With too little room a function fails, or returns the whole length. It never passes a part off as the whole. */
 export const tooLittleRoom = valueRelation(
   'too-little-room',
   (functions) =>
-    functions.filter(fillsBuffer).flatMap((f): ValueLaw[] => {
-      const law = (variant: string, statement: string, holds: (call: TightCall) => Expression): ValueLaw => ({
-        members: [f],
-        variant,
-        statement: `with too little room, ${f.name} ${statement}`,
-        support: tried(`${f.name} does so for other inputs and rooms`),
-        claim(terms, inputs = []) {
-          withLittleRoom(terms, f, inputs, (call) => {
-            terms.test.check(variant, holds(call), binary(call.length, '>', literal(call.room)));
-          });
-        },
-      });
-      const measures = ({ written, length }: TightCall): Expression => equal(need(written.length), length);
-      const cuts = (call: TightCall): Expression =>
-        allOf(
-          measures(call),
-          builtin('terminated', call.written.value, literal(call.room)),
-          builtin('same_bytes', call.written.value, call.whole.value, builtin('strlen', call.written.value)),
-        );
-      const [out] = f.outs;
-      return [
-        ...(canFail(f) ? [law('fails', 'fails', ({ ok }) => not(ok))] : []),
-        ...(out?.length !== undefined && isText(out.type)
-          ? [law('cuts', 'returns the whole length, and writes the start and a terminator', cuts)]
-          : []),
-        ...(out?.length === undefined ? [] : [law('measures', 'returns the whole length', measures)]),
-      ];
-    }),
+    functions
+      .filter(fillsBuffer)
+      .flatMap((f) => [
+        ...(canFail(f) ? [whenShort(f, 'fails', 'fails', ({ ok }) => not(ok))] : []),
+        ...(f.outs[0]?.length === undefined
+          ? []
+          : [
+              whenShort(f, 'length', 'returns the whole length', ({ written, length }) =>
+                equal(need(written.length), length),
+              ),
+            ]),
+      ]),
+  0.5,
+);
+
+/** A text that is cut short is the start of the whole, and has a terminator. */
+export const cutShort = valueRelation(
+  'cut-short',
+  (functions) =>
+    functions
+      .filter((f) => fillsBuffer(f) && !canFail(f) && f.outs.every(({ type }) => isText(type)))
+      .map((f) =>
+        whenShort(f, 'start', 'writes the start of its text and a terminator', ({ written, whole, room }) =>
+          allOf(
+            builtin('terminated', written.value, literal(room)),
+            builtin('same_bytes', written.value, whole.value, builtin('strlen', written.value)),
+          ),
+        ),
+      ),
   0.5,
 );
 

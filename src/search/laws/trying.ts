@@ -134,12 +134,9 @@ export async function tryCandidates(learning: Learning): Promise<FoundLaw[]> {
       backingOf(rule) !== 'bare' && !trials.some((each) => each.rule === rule && each.broken > 0);
     for (const rule of some) if (!isOpen(rule)) settled.add(nameOf(rule));
   }
-  // Of the variants that hold about as often, the one that its relation lists first says the most.
-  const roundedShare = (trial: Trial): number => Math.round(shareOf(trial) * 3);
   const best = firstOfEach(
     laws.toSorted(
-      (a, b) =>
-        rank(b.rule) - rank(a.rule) || roundedShare(b) - roundedShare(a) || all.indexOf(a.rule) - all.indexOf(b.rule),
+      (a, b) => rank(b.rule) - rank(a.rule) || shareOf(b) - shareOf(a) || all.indexOf(a.rule) - all.indexOf(b.rule),
     ),
     ({ rule }) => rule.key,
   );

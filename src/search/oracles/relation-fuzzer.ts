@@ -31,7 +31,7 @@ const VARIED = 0.55;
 const EDGES_PER_STEP = 1000;
 /** How often a rule is to hold for each failure, so that triage can count its failures as a sliver. */
 const SLIVER = 50;
-/** The weight of a law of objects that only behaviour speaks for. There are many, and none can end in a finding. */
+/** The weight of a law that only behaviour speaks for. There are many, and none can end in a finding. */
 const UNHINTED = 0.15;
 const MOST_WAITING = 40;
 /** How much more often a rule is tested if an aimed search favours one of its functions. */
