@@ -73,7 +73,10 @@ export function stubSign(steps: readonly Step[]): Sign | undefined {
 export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps: readonly Step[] = []): Signs {
   const { basis, doubt, hint } = support;
   const { held, broken } = tally;
-  const isMostlyBroken = basis !== 'declared' && broken > (held + broken) * MOST_BROKEN[basis];
+  // Many functions on values agree on most inputs by chance.
+  const isBare = kind.isOnValues === true && basis === 'tried' && hint === undefined;
+  const isMostlyBroken =
+    basis !== 'declared' && broken > (held + broken) * (isBare ? 1 / HELD.sliver : MOST_BROKEN[basis]);
   const isWeak = isMostlyBroken || held < LEAST_HELD;
   const isSure = !doubt && (basis === 'stated' || basis === 'law' || basis === 'declared') && kind.isUnmistakable;
   const isSpecial = steps.some(({ args }) =>

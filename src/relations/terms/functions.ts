@@ -10,6 +10,11 @@ import { RESULT } from '../../program/sequence.js';
 import type { ValueSlot } from '../dataflow.js';
 import type { ApiTraits } from '../traits.js';
 
+export interface Blank {
+  readonly maker: Callable;
+  readonly initialiser?: Callable;
+}
+
 export interface ValueFunction {
   readonly callable: Callable;
   readonly name: string;
@@ -19,8 +24,8 @@ export interface ValueFunction {
   readonly outs: readonly ValueSlot[];
   /** The standard type that its first output comes in, and the functions that open that. */
   readonly wrapper?: { readonly slot: ValueSlot; readonly has?: Callable; readonly get: Callable };
-  /** By position: what makes an object for it to fill. */
-  readonly blanks: ReadonlyMap<number, Callable>;
+  /** By position: what makes an object for it to fill, and then what sets that up, if anything must. */
+  readonly blanks: ReadonlyMap<number, Blank>;
   /** It leaves its result in its first operand, as `+=` does. */
   readonly isInPlace: boolean;
   /** It answers yes or no, and gives nothing else. */
@@ -52,16 +57,27 @@ function wrapperOf({ spec }: ApiTraits, slot: ValueSlot | undefined): ValueFunct
   return slot && get?.operation.kind === 'helper' ? { slot, has, get } : undefined;
 }
 
-const blankOf = (traits: ApiTraits, type: string | undefined): Callable | undefined =>
-  traits.memoized(`blank ${type}`, () =>
-    traits.spec.callables.find(
-      ({ params, contract, operation }) =>
-        params.length === 0 &&
-        !contract.unusable &&
-        contract.yields[0]?.type === type &&
-        (operation.kind !== 'call' || operation.form === 'constructor'),
-    ),
-  );
+function blankFor(traits: ApiTraits, role: Role | undefined): Blank | undefined {
+  if (role?.kind !== 'object') return undefined;
+  return traits.memoized(`blank ${role.type} ${role.effect}`, () => {
+    const makers = traits.spec.callables.filter(
+      ({ contract }) => !contract.unusable && contract.yields[0]?.type === role.type,
+    );
+    const maker = makers.find(
+      (each) => each.params.length === 0 && (each.operation.kind !== 'call' || traits.does(each, 'setsUp')),
+    );
+    if (
+      maker?.operation.kind !== 'construct' ||
+      role.effect === 'initialises' ||
+      !traits.spec.initialised.has(role.type)
+    )
+      return maker && { maker };
+    const initialiser = makers.find(
+      ({ params, contract }) => params.length === 1 && contract.yields[0]?.position === 0,
+    );
+    return initialiser && { maker, initialiser };
+  });
+}
 
 function asValueFunction(traits: ApiTraits, callable: Callable): ValueFunction | undefined {
   const { name, contract, operation } = callable;
@@ -77,16 +93,19 @@ function asValueFunction(traits: ApiTraits, callable: Callable): ValueFunction |
     !(slot.position === subject && traits.isQuery(callable) && slot.position === 0) &&
     effectsOn(slot)?.writes !== false;
   const given = allInputs(traits, callable).sort((a, b) => a.position - b.position);
-  // A first parameter that is only written may be the object of a setter.
+  const isKept = ({ position }: ValueSlot): boolean => {
+    const { maker, initialiser } = blankFor(traits, contract.roles[position]) ?? {};
+    return initialiser !== undefined || maker?.operation.form === 'function';
+  };
+  // A parameter that is only written may be the object of a setter, above all if the library sets such objects up.
   const isFilled = (slot: ValueSlot): boolean =>
     isWritten(slot) &&
     slot.kind === 'object' &&
-    !traits.spec.initialised.has(slot.object ?? '') &&
-    blankOf(traits, slot.object) !== undefined &&
-    (does('parses', 'decodes', 'converts') ||
+    blankFor(traits, contract.roles[slot.position]) !== undefined &&
+    ((does('parses', 'decodes', 'converts') && !isKept(slot)) ||
       (slot.position > 0 && slot.object?.startsWith('std::') === true) ||
-      (effectsOn(slot)?.reads === false && !does('stores') && given.length > 1) ||
-      (effectsOn(slot)?.reads === false && given.filter(({ object }) => object === slot.object).length > 2));
+      (effectsOn(slot)?.reads === false && !does('stores') && given.length > 1 && !isKept(slot)) ||
+      (given.filter(({ object }) => object === slot.object).length > 2 && given.filter(isWritten).length === 1));
   const [filled, ins] = [given.filter(isFilled), given.filter((slot) => !isFilled(slot))];
   const [[first, second], written] = [ins, ins.filter(isWritten)];
   const isOperation =
@@ -107,8 +126,8 @@ function asValueFunction(traits: ApiTraits, callable: Callable): ValueFunction |
     (isTruthType(operation.result) || made.length === 0 || does('asksWhether'));
   const outs = isInPlace ? written : isPredicate ? [] : wrapper ? traits.dataflow(wrapper.get).outputs : made;
   const blanks = new Map(
-    made.flatMap(({ position, object }) => {
-      const blank = contract.roles[position]?.kind === 'object' ? blankOf(traits, object) : undefined;
+    made.flatMap(({ position }) => {
+      const blank = blankFor(traits, contract.roles[position]);
       return blank ? [[position, blank] as const] : [];
     }),
   );

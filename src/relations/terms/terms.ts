@@ -21,7 +21,7 @@ import { isStatus, type ValueSlot } from '../dataflow.js';
 import { Replica } from '../paired-runs.js';
 import { need, type RelationTest, type SlotValue } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
-import { canFail, type ValueFunction, valueFunction } from './functions.js';
+import { canFail, isClosed, type ValueFunction, valueFunction } from './functions.js';
 import { speaksOfUnicode, valueType } from './value-types.js';
 
 /** A call whose success is not taken for granted. */
@@ -154,19 +154,29 @@ export class Terms {
 
   /** Gives up on large numbers, unless functions are given and each can report an overflow. */
   keepTame(...functions: readonly ValueFunction[]): void {
-    const { traits, before, anchor } = this.test;
+    const { traits, before, anchor, steps } = this.test;
     const reports = (f: ValueFunction): boolean =>
       canFail(f) || valueType(traits, f.outs[0]?.object).errorGetter !== undefined;
     const isTame = (arg: Arg): boolean =>
       arg.kind === 'number' ? Math.abs(arg.value) <= LARGEST_TAME : arg.kind !== 'text' || !/\d{5}|\de/i.test(arg.text);
+    // Arithmetic on small numbers may give large ones.
+    const computes = ({ op }: Step): boolean => {
+      const f = valueFunction(traits, traits.spec.get(op));
+      return f !== undefined && isClosed(f) && f.ins.length > 1 && !f.does('absorbs', 'rounds');
+    };
+    if (functions.length > 0 && functions.every(reports)) return;
     need(
-      (functions.length > 0 && functions.every(reports)) || [...before, anchor].every(({ args }) => args.every(isTame)),
+      [...before, anchor].every(({ args }) => args.every(isTame)) &&
+        !steps.some((step) => before.includes(step) && computes(step)),
     );
   }
 
   private assumeWhole(step: Step, made: SlotValue): void {
     const { slot, value } = made;
     if (slot.kind !== 'bytes') return;
+    // A string ends at a zero that counted bytes may have held.
+    if (!made.length)
+      need(this.test.steps.every(({ args }) => args.every((arg) => arg.kind !== 'text' || !arg.text.includes('\0'))));
     this.test.assume(this.test.isWhole(step, made), slot.position < 0 ? binary(value, '!=', NIL) : TRUE);
   }
 
@@ -221,7 +231,10 @@ export class Terms {
       if (slot.length !== undefined && slot.kind === 'bytes')
         args[slot.length] = value.lengthArg ?? test.lengthOfText(value.arg);
     });
-    for (const [position, blank] of f.blanks) args[position] = refTo({ step: test.add(blank, []).id });
+    for (const [position, { maker, initialiser }] of f.blanks) {
+      args[position] = refTo({ step: test.add(maker, []).id });
+      if (initialiser) test.assumeSuccess(test.add(initialiser, [args[position]]));
+    }
     const step = test.add(f.callable, args, this.room);
     if (f.blanks.size === 0 && !f.wrapper && f.outs.every(({ kind }) => kind !== 'object'))
       test.observerCalls.add(step.id);

@@ -1,7 +1,7 @@
 // Makes a relation of a form of law about functions on values. Its rules are found by trying.
 import type { Quote } from '../../program/contract.js';
 import type { ProseConcept } from '../../program/lexicon.js';
-import { caveat, doubted, implied, law, type Relation, type Support, tried, unless } from '../relation.js';
+import { caveat, doubted, implied, law, type Relation, ruleKey, type Support, tried, unless } from '../relation.js';
 import type { SlotValue } from '../relation-test.js';
 import { linkTo } from '../codec.js';
 import type { ApiTraits } from '../traits.js';
@@ -24,23 +24,35 @@ export interface ValueLaw {
 /** Gives every law of one form that the types of these functions allow. */
 export type LawForm = (functions: readonly ValueFunction[], traits: ApiTraits) => readonly ValueLaw[];
 
+/** Of one relation. A search has no time to try more. */
+const MOST_CANDIDATES = 800;
+
 export function valueRelation(name: string, form: LawForm, weight = 1): Relation {
+  const keyOf = (members: readonly { readonly name: string }[], variant: string): string =>
+    `${ruleKey(
+      name,
+      members.map((each) => each.name),
+    )} ${variant}`;
   return {
     name,
     weight,
     isOnValues: true,
-    candidates: (traits) =>
-      form(valueFunctions(traits), traits).map(({ members, variant = '' }) => ({
-        members: members.map(({ callable }) => callable),
-        variant,
-      })),
+    candidates(traits) {
+      const isBacked = ({ support }: ValueLaw): number =>
+        Number(support.basis !== 'tried' || support.hint !== undefined);
+      const laws = form(valueFunctions(traits), traits).toSorted((a, b) => isBacked(b) - isBacked(a));
+      return laws.slice(0, MOST_CANDIDATES).map((each) => {
+        const [members, variant] = [each.members.map(({ callable }) => callable), each.variant ?? ''];
+        traits.memoized(keyOf(members, variant), () => each);
+        return { members, variant };
+      });
+    },
     instantiateVariant(traits, variant, ...callables) {
-      const functions = [...new Set(callables)].flatMap((each) => valueFunction(traits, each) ?? []);
-      const isMeant = ({ members, variant: own = '' }: ValueLaw): boolean =>
-        own === variant &&
-        members.length === callables.length &&
-        members.every(({ callable }, index) => callable === callables[index]);
-      const found = form(functions, traits).find(isMeant);
+      const wanted = keyOf(callables, variant);
+      const found = traits.memoized(wanted, () => {
+        const functions = [...new Set(callables)].flatMap((each) => valueFunction(traits, each) ?? []);
+        return form(functions, traits).find((each) => keyOf(each.members, each.variant ?? '') === wanted);
+      });
       if (!found) return undefined;
       const { members, statement, support, alsoDraws = [], takesAny = false } = found;
       const sources = [members[0], ...alsoDraws];

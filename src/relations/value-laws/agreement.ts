@@ -210,8 +210,22 @@ export const seesNormalForm = valueRelation(
   0.5,
 );
 
+/** Whether the names have the same words, but for those of sizes and of writing. */
+function isSizeOf(f: ValueFunction, size: ValueFunction): boolean {
+  const stemsOf = ({ name }: ValueFunction): string[] =>
+    words(ownName(name)).filter((word) => !namedOnly('boundFiller', word) && !namedOnly('passing', word));
+  const isLike = (word: string, others: readonly string[]): boolean =>
+    others.some((other) => other.slice(0, 5) === word.slice(0, 5));
+  const [ours, theirs] = [stemsOf(f), stemsOf(size)];
+  return (
+    theirs.length > 0 &&
+    theirs.every((word) => isLike(word, ours)) &&
+    ours.every((word) => isLike(word, theirs) || namedOnly('produces', word) || namedOnly('prints', word))
+  );
+}
+
 /** A function that predicts a size gives the real one, perhaps with the terminator. */
-export const exactSize = valueRelation('exact-size', (functions, traits) =>
+export const exactSize = valueRelation('exact-size', (functions) =>
   nearPairs(functions)
     .filter(([f, size]) => f.outs[0]?.kind === 'bytes' && isAmount(size.outs[0]) && size.ins.length <= f.ins.length)
     .filter(([f, size]) =>
@@ -219,11 +233,8 @@ export const exactSize = valueRelation('exact-size', (functions, traits) =>
     )
     .flatMap(([f, size]) =>
       [0, 1].map((spare): ValueLaw => {
-        const stems = traits.words(size.callable).filter((word) => !namedOnly('boundFiller', word));
-        const own = traits.words(f.callable);
-        const isItsOwn =
-          stems.length > 0 && stems.every((stem) => own.some((word) => word.startsWith(stem.slice(0, 5))));
-        const isNamed = size.does('bound') && !size.does('roughly') && (isItsOwn || linkBetween(f, size) !== undefined);
+        const isNamed =
+          size.does('bound') && !size.does('roughly') && (isSizeOf(f, size) || linkBetween(f, size) !== undefined);
         return {
           members: [f, size],
           variant: String(spare),

@@ -1,9 +1,10 @@
 // Laws of two functions on values, of which the second undoes the first.
-import { saying } from '../../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import { isText } from '../../program/api.js';
 import { binary, builtin, literal, not } from '../../program/expression.js';
-import { type NameConcept, named } from '../../program/lexicon.js';
+import { type NameConcept, named, namedOnly } from '../../program/lexicon.js';
 import { lengthOf, number } from '../../program/sequence.js';
+import { words } from '../../program/words.js';
 import { areNamedAsPair, linkTo, lossIn } from '../codec.js';
 import { isStatus, type ValueSlot } from '../dataflow.js';
 import { caveat, type Relation, stated, type Support, tried, unless } from '../relation.js';
@@ -103,6 +104,12 @@ function areOpposites(traits: ApiTraits, { f, g }: Undoing): boolean {
   );
 }
 
+/** Whether its docs open with a verb of the concept. */
+const opensWith = ({ callable }: ValueFunction, concept: NameConcept): boolean =>
+  words(quotesOf(callable, 'own')[0]?.text.replace(callable.name, '') ?? '')
+    .slice(0, 2)
+    .some((word) => [word, word.slice(0, -1), word.slice(0, -2)].some((verb) => namedOnly(concept, verb)));
+
 function supportOf(traits: ApiTraits, pair: Undoing): Support {
   const { f, g, plain, code } = pair;
   const isBackwards = plain.kind === 'bytes' && areNamedAsPair(traits, g.callable, f.callable);
@@ -128,6 +135,11 @@ function supportOf(traits: ApiTraits, pair: Undoing): Support {
   if (f.does('splits')) return byName(g.does('joins'), [f, g], 'omission', 'loss', 'emptyCase');
   if (areOpposites(traits, pair)) return byName(true, [f, g], 'loss', 'omission');
   if (areConversions(traits, pair) && !isBackwards) return unless(byName(!isReal && pair.isWhole, [f, g]), loss);
+  // Two similar codecs may read most of each other's texts.
+  const isOnly = (one: ValueFunction, verb: NameConcept): boolean =>
+    opensWith(one, verb) && valueFunctions(traits).every((each) => each === one || !opensWith(each, verb));
+  if (plain.kind === 'bytes' && pair.isWhole && isOnly(f, 'transforms') && isOnly(g, 'decodes'))
+    return unless(tried(`the docs of ${f.name} and ${g.name} speak of encoding and decoding`), loss);
   const isOnlyText = prints(pair) && pair.isWhole && g.ins.length === 1 && isOnlyPrinter(traits, pair);
   return unless(
     tried(isOnlyText ? `only ${f.name} writes such values, and ${g.name} reads them back` : undefined),

@@ -90,6 +90,8 @@ async function tryEach(learning: Learning, fuzzer: RelationFuzzer, rules: readon
   let trials = all;
   const isWanting = ({ rule, held }: Trial): boolean => backingOf(rule) !== 'bare' && held.length < 2 * LEAST_HELD;
   for (const [round, count] of [...ROUNDS, ...LATE_ROUNDS].entries()) {
+    // Past its allowance, it finishes only those that may end in a finding.
+    if (learning.isOver()) trials = trials.filter(({ rule }) => backingOf(rule) !== 'bare');
     const going = round < ROUNDS.length ? trials : trials.filter(isWanting);
     const cases = going.flatMap((trial) =>
       Array.from({ length: count }, () => fuzzer.caseFor(trial.rule) ?? [])

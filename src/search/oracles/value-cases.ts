@@ -22,7 +22,14 @@ import {
 import type { ValueSlot } from '../../relations/dataflow.js';
 import type { Rule } from '../../relations/relation.js';
 import type { BaseSequence } from '../../relations/relation-test.js';
-import { canFail, fits, type ValueFunction, valueFunction, valueFunctions } from '../../relations/terms/functions.js';
+import {
+  type Blank,
+  canFail,
+  fits,
+  type ValueFunction,
+  valueFunction,
+  valueFunctions,
+} from '../../relations/terms/functions.js';
 import { outputArg, stepsMaking } from '../../relations/terms/terms.js';
 import { drawnItems } from '../arrays.js';
 import { boundaryCharacter, boundaryInteger, clamped } from '../boundaries.js';
@@ -34,10 +41,13 @@ import type { OracleSet } from './oracle-set.js';
 
 const LONGEST = 60;
 /** How many calls deep a value is made. */
-const DEEPEST = 3;
+const DEEPEST = 2;
+/** Past this many steps, objects are made from literals alone. */
+const CROWDED = 12;
 /** Tells the builder to make no objects of its own, and to set no fields. */
 const AS_GIVEN = Number.POSITIVE_INFINITY;
 const MOST_REMEMBERED = 48;
+const FEW_EXAMPLES = 6;
 const CORPUS_LOOKS = 4;
 /** How many of the cases it makes: for a law on values, and for another rule about such a function. */
 const SHARE = { laws: 0.92, others: 0.5 };
@@ -94,14 +104,16 @@ class ValueCase {
     return this.builder.complete(callable, filled, AS_GIVEN);
   }
 
-  private made(maker: Callable | undefined): Arg | undefined {
+  private made({ maker, initialiser }: Partial<Blank> = {}): Arg | undefined {
     const step = maker && this.builder.complete(maker, [], AS_GIVEN);
-    return step && refTo({ step: step.id });
+    const object = step && refTo({ step: step.id });
+    if (object && initialiser) this.builder.complete(initialiser, [object], AS_GIVEN);
+    return object;
   }
 
   private exampleOf({ name }: Callable): readonly Arg[] | undefined {
     const known = this.accepted.get(name) ?? [];
-    if (this.random.chance(Math.min(0.75, known.length / 6))) return this.random.pick(known);
+    if (this.random.chance(Math.min(0.75, known.length / FEW_EXAMPLES))) return this.random.pick(known);
     for (let look = this.random.chance(0.4) ? CORPUS_LOOKS : 0; look > 0; look--) {
       const found = this.generator.other().find(({ op }) => op === name);
       if (found) return found.args;
@@ -220,7 +232,8 @@ class ValueCase {
   private fresh(slot: ValueSlot, depth: number): Arg | undefined {
     const { random, builder, generator } = this;
     const type = slot.object ?? '';
-    const makers = this.makersOf(slot).filter(({ ins }) => depth < DEEPEST || ins.every(({ object }) => !object));
+    const isDeep = depth >= DEEPEST || builder.steps.length > CROWDED;
+    const makers = this.makersOf(slot).filter(({ ins }) => !isDeep || ins.every(({ object }) => !object));
     const direct = makers.filter(({ ins }) => ins.every(({ object }) => !object));
     const isYielded = makers.some(({ callable }) => callable.contract.yields.some((made) => made.type === type));
     const writers = type.startsWith('std::') || !isYielded ? generator.catalogue.writers(type) : [];
@@ -235,7 +248,9 @@ class ValueCase {
     const role = { kind: 'object', type, effect: 'uses' } as const;
     const producer = random.pick(generator.catalogue.producers(role, true));
     const made =
-      this.made(this.oracles.strict.find(constructorName(type))) ??
+      (this.oracles.strict.initialised.has(type)
+        ? undefined
+        : this.made({ maker: this.oracles.strict.find(constructorName(type)) })) ??
       (producer && builder.call(producer) && builder.lifetimes.objects.at(-1));
     const object = made && 'ref' in made ? refTo(made.ref) : undefined;
     const rounds = type.startsWith('std::') ? random.below(5) : 1;
@@ -300,6 +315,7 @@ class ValueCase {
     const near =
       old?.kind === 'number' && random.chance(0.7) ? old : random.pick(others.filter(({ kind }) => kind === 'number'));
     const from = near?.kind === 'number' ? integerOf(near) : 0n;
+    if (near && near !== old && random.chance(0.3)) return clamped(type, from + random.pick([-1n, 0n, 0n, 1n]));
     const sign = type.signed && random.chance(0.4) ? -1n : 1n;
     const uniform = (bits: number): bigint =>
       BigInt.asUintN(bits, (BigInt(random.below(2 ** 32)) << 32n) + BigInt(random.below(2 ** 32)));
@@ -339,6 +355,13 @@ class ValueCase {
   private bytes(callable: Callable, role: BytesRole, old: Arg | undefined, others: readonly Arg[]): Arg {
     const { random, generator } = this;
     const earlier = textsIn([{ id: 0, op: '', args: others }]);
+    const isUnknown = !old && (this.accepted.get(callable.name)?.length ?? 0) < FEW_EXAMPLES;
+    const sample =
+      isUnknown && random.chance(0.5) ? random.pick([...this.quotedFor(callable), ...role.samples]) : undefined;
+    // A part of another text may be a member of what that stands for, as a bound is of a range.
+    const part =
+      !old && random.chance(0.15) ? random.pick(random.pick(earlier)?.match(/\w[\w.:-]*/g) ?? []) : undefined;
+    if (sample ?? part) return generator.bytes.fit(role, text(sample ?? part ?? ''));
     const shown = (): string | undefined => {
       const example = random.pick(this.accepted.get(callable.name) ?? [])?.find(({ kind }) => kind === 'text');
       return random.chance(0.5) && example?.kind === 'text'

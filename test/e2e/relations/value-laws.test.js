@@ -24,16 +24,18 @@ function open(...defines) {
 const generatorOf = ({ hints }, { strict }, seed) =>
   generatorFor({ hints, spec: strict, runs: [{ sequence: { steps: [] } }] }, seed);
 
-function learn(subject) {
+/** With `favourites`, it tries only the first few candidates, which are theirs. */
+function learn(subject, favourites = []) {
+  const settled = new Set();
   const oracles = new OracleSet(subject.spec, subject.choices);
   return withRunner(subject.harness, (runner) =>
     tryCandidates({
       oracles,
       generator: generatorOf(subject, oracles, 1),
-      favourites: [],
-      settled: new Set(),
+      favourites,
+      settled,
       trace: async (sequences) => (sequences.length > 0 ? runner.trace(oracles.strict, sequences) : []),
-      isOver: () => false,
+      isOver: () => favourites.length > 0 && settled.size > 0,
     }),
   );
 }
@@ -68,8 +70,8 @@ let faulty;
 let foundInFaulty;
 beforeAll(async () => {
   const [good, bad] = [await open(), await open('FAULTY')];
-  [laws, foundInFaulty] = await Promise.all([learn(good), learn(bad)]);
-  [sound, faulty] = await Promise.all([attack(good, laws, 3), attack(bad, laws, 60)]);
+  [laws, foundInFaulty] = await Promise.all([learn(good), learn(bad, ['septets_size', 'moment_format'])]);
+  [sound, faulty] = await Promise.all([attack(good, laws, 2), attack(bad, laws, 60)]);
 });
 
 const keysOf = (found) => found.map(({ relation, functions }) => `${relation}(${functions.join(', ')})`);

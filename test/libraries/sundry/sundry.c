@@ -67,7 +67,7 @@ bool moment_floor(moment at, moment *out) {
 }
 
 int moment_compare(moment a, moment b) {
-    if (FAULT(a.hour == b.hour && a.minute == 0 && b.minute > 0)) return 1;
+    if (FAULT(a.hour == b.hour && a.minute % 2 == 0 && b.minute > a.minute)) return 1;
     return (count_of(a) > count_of(b)) - (count_of(a) < count_of(b));
 }
 
