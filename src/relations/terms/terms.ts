@@ -25,7 +25,7 @@ import { canFail, isClosed, type ValueFunction, valueFunction } from './function
 import { speaksOfUnicode, valueType } from './value-types.js';
 
 /** A call whose success is not taken for granted. */
-export interface Attempt {
+export interface PendingCall {
   readonly step: Step;
   readonly ok: Expression;
 }
@@ -214,7 +214,7 @@ export class Terms {
   }
 
   /** `special` holds arguments by position, in place of the usual ones for outputs. */
-  attempt(f: ValueFunction, values: readonly SlotValue[], special: readonly (Arg | undefined)[] = []): Attempt {
+  attempt(f: ValueFunction, values: readonly SlotValue[], special: readonly (Arg | undefined)[] = []): PendingCall {
     const { test } = this;
     const { contract } = f.callable;
     const args = contract.roles.map((role, index): Arg | undefined => {
@@ -251,7 +251,7 @@ export class Terms {
   }
 
   /** The outputs of a call, on the assumption that it succeeded and wrote them whole. */
-  outputs(f: ValueFunction, { step, ok }: Attempt): SlotValue[] {
+  outputs(f: ValueFunction, { step, ok }: PendingCall): SlotValue[] {
     const { test } = this;
     test.assume(ok);
     const made = this.leftBy(f, step);

@@ -8,7 +8,7 @@ import { isComparer, isOrdering } from '../equality.js';
 import type { ApiTraits } from '../traits.js';
 import { isBinary, isClosed, type ValueFunction, valueFunctions } from './functions.js';
 
-export interface ValueType {
+interface ValueType {
   /** True of a proper value. */
   readonly validator?: ValueFunction;
   /** Gives 0, or false, unless the value stands for an error. */

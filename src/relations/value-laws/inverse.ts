@@ -18,7 +18,7 @@ import {
   type ValueFunction,
   valueFunctions,
 } from '../terms/functions.js';
-import { type Attempt, equal, type Terms } from '../terms/terms.js';
+import { type PendingCall, equal, type Terms } from '../terms/terms.js';
 import { byMeaning, byName, linkBetween, type LawForm, type ValueLaw, valueRelation } from '../terms/value-law.js';
 import { normaliserOf, valueType } from '../terms/value-types.js';
 import type { ApiTraits } from '../traits.js';
@@ -148,7 +148,7 @@ function supportOf(traits: ApiTraits, pair: Undoing): Support {
 }
 
 /** Calls `f`, and then `g` on what that gave. */
-function thereAndBack(terms: Terms, pair: Undoing, inputs: readonly SlotValue[]): [SlotValue, Attempt] {
+function thereAndBack(terms: Terms, pair: Undoing, inputs: readonly SlotValue[]): [SlotValue, PendingCall] {
   const { f, g, sources } = pair;
   // An empty separator or base tends to have a meaning of its own.
   need(sources.every((slot) => slot.kind !== 'bytes' || lengthOf(inputs[f.ins.indexOf(slot)]?.arg) !== 0));

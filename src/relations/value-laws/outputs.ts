@@ -57,7 +57,7 @@ export const exactFit = valueRelation('exact-fit', (functions) =>
       (spare): ValueLaw => ({
         members: [f],
         variant: String(spare),
-        statement: `${f.name} needs no more room than its result${spare > 0 ? ' and a terminator take' : ' takes'}`,
+        statement: `${f.name} needs exactly the room that its result${spare > 0 ? ' and a terminator take' : ' takes'}`,
         support: tried(`${f.name} makes do with exactly that room for other inputs`),
         claim(terms, inputs = []) {
           withLittleRoom(terms, f, inputs, ({ room, ok, written, whole, length }) => {
@@ -65,12 +65,9 @@ export const exactFit = valueRelation('exact-fit', (functions) =>
               equal(terms.lengthOf(written), length),
               builtin('same_bytes', written.value, whole.value, length),
             );
-            terms.test.check(
-              'fit',
-              allOf(ok, isSame),
-              equal(length, literal(room - spare)),
-              terms.test.isFilled(whole),
-            );
+            const [isEnough, isFilled] = [allOf(ok, isSame), terms.test.isFilled(whole)];
+            terms.test.check('fit', isEnough, equal(length, literal(room - spare)), isFilled);
+            if (spare > 0) terms.test.check('terminator', not(isEnough), equal(length, literal(room)), isFilled);
           });
         },
       }),

@@ -132,9 +132,8 @@ export async function tryCandidates(learning: Learning): Promise<FoundLaw[]> {
     const trials = await tryEach(learning, fuzzer, some);
     laws.push(...trials.filter(isLaw));
     // One that is backed and never failed may only have lacked valid inputs, which a later round's corpus has.
-    const isOpen = (rule: Rule): boolean =>
-      backingOf(rule) !== 'bare' && !trials.some((each) => each.rule === rule && each.broken > 0);
-    for (const rule of some) if (!isOpen(rule)) settled.add(nameOf(rule));
+    const isOpen = (trial: Trial): boolean => backingOf(trial.rule) !== 'bare' && trial.broken === 0 && !isLaw(trial);
+    for (const trial of trials) if (!isOpen(trial)) settled.add(nameOf(trial.rule));
   }
   const best = firstOfEach(
     laws.toSorted(
