@@ -1,9 +1,8 @@
 // A pipe hands a stream its input in pieces, and keeps all that comes out. These are its operations, which
 // runtime/suite/holdfast_data.h defines. The steps from LOOP to a NEXT or AGAIN run again for as long as that gives 1.
-import { type Api, type CType, isData, pointee } from './api.js';
+import { type Api, type ApiFunction, type CType, isData, pointee } from './api.js';
 import { CHAR, INT, LONG, pointerTo, SIZE, VOID } from './c-types.js';
 import type { Role } from './contract.js';
-import type { Helper } from './helpers.js';
 import type { Step } from './sequence.js';
 
 export const PIPE = {
@@ -34,6 +33,8 @@ export const PIPE = {
 /** The most bytes that a pipe can keep, and hand out as one piece. */
 export const PIPE_ROOM = 1 << 18;
 
+type PipeHelper = Pick<ApiFunction, 'name' | 'params' | 'result' | 'pattern'> & { readonly kind: 'helper' };
+
 const NAMES: ReadonlySet<string> = new Set(Object.values(PIPE));
 const BYTE_CONTAINER =
   /^(std::optional<)?std::(string|string_view|vector<(char|unsigned char|(std::)?uint8_t|std::byte)>) ?>?$/;
@@ -51,11 +52,11 @@ export const endsLoop = (name: string): boolean => name === PIPE.next || name ==
 /** It only shows the current piece, so a test writes it where its value is used. */
 export const showsPiece = (name: string): boolean => name.startsWith(PIPE.piece) && NAMES.has(name);
 
-export function pipeHelpers({ functions, records, cpp }: Api): Helper[] {
+export function pipeHelpers({ functions, records, cpp }: Api): PipeHelper[] {
   const types = [...functions.flatMap(({ params }) => params), ...records.flatMap(({ fields = [] }) => fields)];
   if (!types.some(({ type }) => isData(type))) return [];
   const [bytes, text] = [pointerTo(VOID, true), pointerTo(CHAR, true)];
-  const helper = (name: string, result: CType, params: Record<string, CType> = {}): Helper => ({
+  const helper = (name: string, result: CType, params: Record<string, CType> = {}): PipeHelper => ({
     kind: 'helper',
     name,
     result,
@@ -93,7 +94,7 @@ export function pipeHelpers({ functions, records, cpp }: Api): Helper[] {
     })),
     ...[...containers]
       .filter(([name]) => !isOptional(name))
-      .flatMap(([name, type]): Helper[] =>
+      .flatMap(([name, type]): PipeHelper[] =>
         [
           { name: bytesOf(name), result: bytes, pattern: 'static_cast<const void *>($0.data())' },
           { name: sizeOfAll(name), result: SIZE, pattern: '$0.size()' },
@@ -109,7 +110,7 @@ export function pipeHelpers({ functions, records, cpp }: Api): Helper[] {
 }
 
 /** What a stream reports as written is no `length`, since it may be an error code, which the pipe ignores. */
-export function pipeRoles({ params }: Pick<Helper, 'params'>): Role[] {
+export function pipeRoles({ params }: Pick<PipeHelper, 'params'>): Role[] {
   return params.map(({ name, type }, index): Role => {
     const held = pointee(type);
     if (held?.kind === 'record') return { kind: 'object', type: held.name, effect: 'uses' };

@@ -58,7 +58,7 @@ export function givenType(spec: ApiSpec, get: Callable, at: number): CType {
 }
 
 /** For each number that the get takes, the position of the put's that it repeats. Undefined if one has none. */
-export function sharedOf(put: Callable, get: Callable, value: number): [own: number, puts: number][] | undefined {
+function sharedOf(put: Callable, get: Callable, value: number): [own: number, puts: number][] | undefined {
   const others = positionsOf(put, 'number').filter((at) => at !== value);
   const wanted = positionsOf(get, 'number');
   const named = (at: number): number | undefined =>

@@ -34,7 +34,7 @@ export interface Wire {
 }
 
 const MOST = { makers: 3, closers: 4, outlets: 3 };
-export const SPARES = [0, 1 << 18];
+const SPARES = [0, 1 << 18];
 
 const rolesOf = ({ contract }: Callable, ...kinds: string[]): number[] =>
   contract.roles.flatMap((role, index) => (kinds.includes(role.kind) ? [index] : []));

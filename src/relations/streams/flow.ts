@@ -182,11 +182,7 @@ function tellsOf(callable: Callable, buffer: number): Tell[] {
 }
 
 /** The ways in which a call may give bytes, the likeliest first. */
-export function outputsOf(
-  traits: ApiTraits,
-  callable: Callable,
-  hasCursors = false,
-): NonNullable<FlowPort['output']>[] {
+function outputsOf(traits: ApiTraits, callable: Callable, hasCursors = false): NonNullable<FlowPort['output']>[] {
   const cursor = hasCursors ? cursorOf(callable, 'output') : undefined;
   if (cursor !== undefined) return [{ at: cursor, count: { at: cursor + 1, isLeft: true } }];
   const { subject, carrier, containers } = objectsOf(traits, callable);

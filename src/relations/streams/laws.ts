@@ -64,8 +64,8 @@ interface StreamKind {
   readonly weight?: number;
   /** How many functions it has. */
   readonly members: number;
-  guess(traits: ApiTraits, ...members: Callable[]): StreamLaw | undefined;
-  instantiate(traits: ApiTraits, law: StreamLaw, ...members: Callable[]): RelationInstance | undefined;
+  readonly guess: (traits: ApiTraits, ...members: Callable[]) => StreamLaw | undefined;
+  readonly instantiate: (traits: ApiTraits, law: StreamLaw, ...members: Callable[]) => RelationInstance | undefined;
 }
 
 /** A relation whose rules an experiment finds. One that is declared uses what was found of it, or else a guess. */

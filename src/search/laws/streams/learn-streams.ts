@@ -281,7 +281,7 @@ class StreamLearner {
       // What a store shows may depend on its options alone.
       const cases = ['a', 'other', '1,2\n'].map((data) => replanned(base, { data: text(data) }));
       const sightings = await sight(this.learning, cases, (test) => compareCuts(test, { ...law, views: ['*'] }));
-      if (varietyOf(sightings, ({ size, held }) => `${size} ${[...held.values()]}`) < 2) return false;
+      if (varietyOf(sightings, ({ size, held }) => `${size} ${[...held.values()].join()}`) < 2) return false;
     }
     const isHinted = isNamedFeeder(this.traits, feeder) || saying([feeder], 'inPieces') !== undefined;
     const found = await this.survey(feeder.name, law, compareCuts, isHinted);

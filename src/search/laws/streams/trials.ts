@@ -85,7 +85,7 @@ export interface SupposalRun {
 /** Runs each case. One that does not apply, or does not run to its end, gives undefined. */
 export async function runSupposals(
   learning: Learning,
-  cases: readonly { readonly base: BaseSequence | undefined; supposal(test: RelationTest): void }[],
+  cases: readonly { readonly base: BaseSequence | undefined; readonly supposal: (test: RelationTest) => void }[],
 ): Promise<(SupposalRun | undefined)[]> {
   const sequences = cases.map(({ base, supposal }) => {
     const members = base?.steps.filter(({ id }) => id === base.anchor).map(({ op }) => op) ?? [];
