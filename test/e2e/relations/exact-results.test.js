@@ -1,9 +1,11 @@
 import { beforeAll, expect, test } from 'vitest';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { assess } from '../../../src/findings/assess.js';
+import { libertySigns } from '../../../src/findings/signs/arguments.js';
 import { EFFORT, openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { Random } from '../../../src/program/random.js';
+import { number, refTo } from '../../../src/program/sequence.js';
 import { catalogueOf } from '../../../src/search/catalogue.js';
 import { Generator } from '../../../src/search/generator.js';
 import { withLaws } from '../../../src/search/laws/learn.js';
@@ -37,6 +39,7 @@ async function attacked(defines) {
     const defects = [];
     for (const [violation] of violationLog.groups()) defects.push(await assess(context, violation, { violationLog }));
     return {
+      spec,
       statements: rules.map(({ statement }) => statement),
       blamed: defects.filter((defect) => defect && !defect.doubt).map(({ functions }) => functions[0]),
     };
@@ -71,4 +74,14 @@ test.each([
 
 test('an approximation, a function for positive numbers only, and sound arithmetic are not blamed', () => {
   expect(sound.blamed).toEqual([]);
+});
+
+test('a write over a fraction that the library made counts as filling it by hand', () => {
+  const steps = [
+    { id: 0, op: 'share_of', args: [number(1), number(1)] },
+    { id: 1, op: 'share.over,under=', args: [refTo({ step: 0 }), number(4), number(2)] },
+    { id: 2, op: 'share_round', args: [refTo({ step: 0 }), number(0)] },
+  ];
+  const scene = { spec: sound.spec, sequence: { steps, cleanup: [] }, trace: {}, focus: steps[2] };
+  expect(libertySigns(scene, []).map(({ name }) => name)).toEqual(['hand-filled']);
 });

@@ -82,7 +82,7 @@ test('every spelling of a number reads back as that number', () => {
       types: [{ kind: 'pointer' }],
       allows: (spelling) => spelling !== '',
     });
-    expect(readParts(notation, [text]).value.toFraction(), text).toBe(value.toFraction());
+    expect(readParts(notation, [text]).value.toFraction()).toBe(value.toFraction());
     spellings.add(readParts(notation, [text]).spelling);
   }
   expect(spellings.size).toBeGreaterThan(12);

@@ -10,9 +10,11 @@ import { VALIDITY } from '../../../relations/numbers/date-meanings.js';
 import { IMPROPER } from '../../../relations/numbers/numerals.js';
 import type { CallLayout } from '../../../relations/numbers/observe.js';
 import { Arithmetic } from '../../../relations/numbers/verdict.js';
+import type { Rule } from '../../../relations/relation.js';
 import { NOT_APPLICABLE, need } from '../../../relations/relation-test.js';
 import type { ApiTraits } from '../../../relations/traits.js';
-import type { BaseMaker } from '../../oracles/bases.js';
+import type { Generator } from '../../generator.js';
+import type { OracleSet } from '../../oracles/oracle-set.js';
 import { Draws } from './draws.js';
 import { type Port, spell } from './spell.js';
 
@@ -202,7 +204,7 @@ const mostlyWithin =
     }
   };
 
-export const numberCase: BaseMaker = (rule, { traits }, { random, hints }) => {
+export function numberCase(rule: Rule, { traits }: OracleSet, { random, hints }: Generator): readonly Step[] {
   const callable = traits.spec.get(rule.members[0] ?? '');
   const fitted = traits.memoized(`formulas ${rule.key}`, () =>
     formulasIn(rule.variant).map((formula) => ({ formula, arithmetic: Arithmetic.of(traits.spec, callable, formula) })),
@@ -219,4 +221,4 @@ export const numberCase: BaseMaker = (rule, { traits }, { random, hints }) => {
     if (attempt(() => builder.add(builder.prepare(callable, formula, source, allows)))) return builder.steps;
   }
   return [];
-};
+}

@@ -139,10 +139,10 @@ class NumberLearner {
   /** Stops at the first shape that fits. */
   async learn(callable: Callable, shapes: readonly CallShape[]): Promise<void> {
     const { sampler } = this;
-    const { settled, isOver } = sampler.learning;
+    const { settled } = sampler.learning;
     for (const shape of shapes) {
       const key = `${RELATION} ${callable.name} ${JSON.stringify([shape.source, shape.inputs, shape.outputs.length, callable.contract.roles.map(({ kind }) => kind)])}`;
-      if (this.laws.has(callable.name) || isOver()) return;
+      if (this.laws.has(callable.name) || sampler.learning.isOver()) return;
       if (settled.has(key)) continue;
       settled.add(key);
       const formulas = await formulasFor(sampler, (await withUnits(sampler, shape)) ?? shape);
