@@ -83,6 +83,9 @@ export async function pinsFailure(
   knownEdges.set(reproducer, suspect);
   const [edges, { features }] = await Promise.all([suspect, context.trace({ steps, cleanup: [] })]);
   if (features.some((feature) => edges.has(edgeOf(feature)))) return true;
+  // Steps that share no code with the property have nothing to do with it, whatever values they pass.
+  const own = new Set((await context.trace(reproducer.sequence)).features.map(edgeOf));
+  if (!features.some((feature) => own.has(edgeOf(feature)))) return false;
   const trials = steps.flatMap((step, at) =>
     [at, at + 1].flatMap((end) => callsAfter(context, reproducer.focus, steps.slice(0, end), step)),
   );
