@@ -19,7 +19,7 @@ export function checkCount(test: RelationTest, law: StreamLaw, counter: Callable
   test.assume(run.isSound);
   const isRight = equal(test.result(test.call(counter, subject)), count);
   test.check('value', isRight, law.form === 'output' ? run.isAccepted : not(run.hasStopped));
-  if (wantedBy(law)('after a stop') && law.flow.feed.taken) test.check('after a stop', isRight, run.hasStopped);
+  if (wantedBy(law)('after a stop') && law.flow.feed.taken) test.check('after a stop', isRight, run.hasRefused);
   return [run];
 }
 

@@ -152,6 +152,12 @@ export class FlowRun {
     return allOf(binary(size, '>=', literal(0)), fits ? binary(size, '<', literal(this.room - MARGIN)) : TRUE);
   }
 
+  /** That a status stopped it. One that only stalled was called again past its error, as often as the cuts had it. */
+  get hasRefused(): Expression {
+    const { good } = this.flow.feed;
+    return good ? allOf(this.hasStopped, not(within(this.status, good))) : FALSE;
+  }
+
   get endsWell(): Expression {
     const { good } = this.flow.finish ?? {};
     return good && this.ending ? within(this.ending, good) : TRUE;

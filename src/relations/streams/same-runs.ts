@@ -88,7 +88,7 @@ export function compareStreams(
   // A call may fail for lack of room: in a small output buffer, or in a store that is drained between the pieces.
   const mayLackRoom = actual.isTight || kind === 'store' || (flow.drain !== undefined && !flow.feed.taken);
   const [haveStopped, ranOn] = [
-    allOf(...runs.map((run) => run.hasStopped)),
+    allOf(...runs.map((run) => run.hasRefused)),
     allOf(...runs.map((run) => not(run.hasStopped))),
   ];
   const stoppedAlike = allOf(haveStopped, equal(actual.status, expected.status));
