@@ -1,12 +1,13 @@
 // A reference model as data: how the rows are laid out, how an object is made, and what each function was found to do.
 import type { FoundLaw } from '../../program/contract.js';
 import { firstOfEach } from '../../program/lists.js';
+import type { Rule } from '../relation.js';
 import type { ApiTraits } from '../traits.js';
 import type { Atom, Layout } from './contents.js';
 import type { RowMeaning } from './meaning.js';
 import { type PlainFunction, methodOf, shapeOf } from './methods.js';
 import type { Given, Request } from './requests.js';
-import { vocabularyOf } from './vocabulary.js';
+import { AS_ON_TWIN, isKeeping, vocabularyOf } from './vocabulary.js';
 
 export const MODEL = 'model';
 /** While a model is being learned, its adder is taken to work in every situation. */
@@ -134,3 +135,17 @@ export const modelsOf = (traits: ApiTraits): readonly ReferenceModel[] =>
 /** The model that says what a function does. */
 export const modelWith = (traits: ApiTraits, name: string | undefined): ReferenceModel | undefined =>
   modelsOf(traits).find(({ behaviours }) => behaviours.some((each) => each.name === name));
+
+/** The relations about a collection that say nothing which a model of all their functions does not. */
+const COVERED = new Set([
+  ...['add-find', 'inverse-pair', 'merge', 'order', 'others-undisturbed', 'peek-take'],
+  ...['positions', 'remove-absent', 'replace-keeps', 'success-has-effect'],
+]);
+
+export const isCovered = (traits: ApiTraits, { relation, members }: Rule): boolean =>
+  COVERED.has(relation) &&
+  members.every((name) =>
+    modelWith(traits, name)?.behaviours.some(
+      (each) => each.name === name && each.meaning !== AS_ON_TWIN && !isKeeping(each.meaning),
+    ),
+  );

@@ -161,11 +161,19 @@ function byValue(layout: Layout): Selection[] {
   const repeats = (name: string, isRepeat: (rows: Rows, index: number) => boolean): Selection =>
     many(name, [], (rows) => where(rows, (_, index) => isRepeat(rows, index)));
   const keyed = widths.flatMap((width): Selection[] => {
-    const [slots, key] = [upTo(width), width === 1 ? 'a value' : `${width} values`];
+    const [slots, key] = [
+      upTo(width),
+      keys > 0 && width === keys ? 'a given key' : width === 1 ? 'a given value' : `${width} given values`,
+    ];
     const reads = width === (keys || 1) ? 'key' : undefined;
-    const first = one(`the first item with ${key}`, slots, (rows, args) => rows.findIndex(matches(args, width)), {
-      reads,
-    });
+    const first = one(
+      `the ${keys > 0 && width >= keys ? '' : 'first '}item with ${key}`,
+      slots,
+      (rows, args) => rows.findIndex(matches(args, width)),
+      {
+        reads,
+      },
+    );
     if (keys > 0 && width >= keys) return [first];
     return [
       many(`the items with ${key}`, slots, (rows, args) => where(rows, matches(args, width)), reads),

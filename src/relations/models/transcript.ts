@@ -2,7 +2,6 @@
 // look into what the calls give, and finds their answers in a trace.
 import { lengthPosition } from '../../program/contract.js';
 import { integerOf } from '../../program/integers.js';
-import { addTo } from '../../program/lists.js';
 import { isComplete, type Observed, type Trace } from '../../program/observation.js';
 import {
   type Arg,
@@ -43,7 +42,7 @@ class Transcriber implements Transcript {
   readonly steps: Step[] = [];
   readonly calls: Call[] = [];
   readonly added: number[] = [];
-  /** By struct or vector: the calls of its setters. */
+  /** By struct or vector that began blank: the calls of its setters. */
   private readonly settings = new Map<number, Request[]>();
 
   constructor(
@@ -62,7 +61,7 @@ class Transcriber implements Transcript {
   private values(method: PlainFunction, { args }: Step, port: Passing, index: number): readonly (Given | undefined)[] {
     const [arg, told] = [args[index], this.atom(args[lengthPosition(method.callable.contract, index)])];
     const ref = refIn(arg);
-    const settings = (ref && this.settings.get(keyOf(ref))) ?? [];
+    const settings = ref && this.settings.get(keyOf(ref));
     const rowOf = (given: readonly Given[]): Row => given.map((each) => atomOf(operandOf(each)));
     switch (port.kind) {
       case 'peer':
@@ -83,15 +82,25 @@ class Transcriber implements Transcript {
         ];
       }
       case 'vector':
-        return [settings.map((each) => rowOf(each.args))];
+        return [settings?.map((each) => rowOf(each.args))];
       case 'struct':
         return port.setters.flatMap(
           (setter): readonly (Given | undefined)[] =>
-            settings.findLast((each) => each.method === setter)?.args ?? [undefined],
+            settings?.findLast((each) => each.method === setter)?.args ?? [undefined],
         );
       default:
         return [];
     }
+  }
+
+  /** Whether an argument that carries no input is as the model would have passed it. A mutation may have changed it. */
+  private isUsual(port: Passing, arg: Arg | undefined): boolean {
+    if (port.kind === 'fixed') return arg?.kind === 'space' || JSON.stringify(arg) === JSON.stringify(port.arg);
+    if (port.kind === 'room')
+      return arg?.kind === 'space' || (arg?.kind === 'array' && arg.items.every((item) => this.atom(item) === 0n));
+    if (port.kind !== 'receiver') return true;
+    const key = keyOf(refIn(arg) ?? { step: -1 });
+    return this.settings.get(key)?.length === 0 && this.settings.delete(key);
   }
 
   private look(ref: Ref, { kind, parts }: Sight): Ref[] {
@@ -110,16 +119,19 @@ class Transcriber implements Transcript {
     const [role] = callable.contract.roles;
     const isCall = callable.operation.kind === 'call' || callable.contract.yields.some((made) => made.type === type);
     const at = this.steps.push(step) - 1;
-    if (step.args.length === 0 && (!isCall || callable.operation.kind === 'construct') && !this.isNew(type, step))
+    if (step.args.length === 0 && (!isCall || callable.operation.kind === 'construct') && !this.isNew(type, step)) {
+      this.settings.set(keyOf({ step: step.id }), []);
       return true;
+    }
     const method = methodOf(this.traits, !isCall && role?.kind === 'object' ? role.type : type, callable);
     const values = method?.ports.flatMap((port, index) => this.values(method, step, port, index));
     const args = values?.flatMap((each) => (each === undefined ? [] : [each])) ?? [];
     if (!method || args.length !== method.inputs.length) return false;
+    if (!method.ports.every((port, index) => this.isUsual(port, step.args[index]))) return false;
     const subject = refIn(step.args[method.ports.findIndex(({ kind }) => kind === 'subject')]);
     const request = { method, subject, args, repeat: step.repeat };
     if (!isCall) {
-      if (subject) addTo(this.settings, keyOf(subject), request);
+      if (subject) this.settings.get(keyOf(subject))?.push(request);
       return subject !== undefined && !(role?.kind === 'object' && role.type === type);
     }
     const outputs = (step.repeat ? [] : method.sights).flatMap(({ position, sight }) => {

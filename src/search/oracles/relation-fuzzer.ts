@@ -7,6 +7,7 @@ import type { Rule } from '../../relations/relation.js';
 import { type Derived, derive } from '../../relations/rules.js';
 import { MAX_BODY } from '../builder.js';
 import { objectRoles } from '../catalogue.js';
+import { isCovered } from '../../relations/models/model.js';
 import type { Generator } from '../generator.js';
 import { nudged } from '../mutators/nudge.js';
 import { isInGroup, type KeptBase, type PoolGroup } from './base-pools.js';
@@ -33,6 +34,8 @@ const EDGES_PER_STEP = 1000;
 const SLIVER = 50;
 /** The weight of a law that only behaviour speaks for. There are many, and none can end in a finding. */
 const UNHINTED = 0.15;
+/** The weight of a rule that a reference model covers. It is still tested a little, so that the suite can assert it. */
+const COVERED = 0.1;
 const MOST_WAITING = 40;
 /** How much more often a rule is tested if an aimed search favours one of its functions. */
 const FAVOUR = 12;
@@ -92,6 +95,7 @@ export class RelationFuzzer {
             (rule.members.some((name) => favourites.includes(name)) ? FAVOUR : 1) *
             (this.isFavoured(rule) ? 2 * (group?.groups ?? 1) : 1) *
             patience(tallies.get(rule.key), group) *
+            (isCovered(oracles.traits, rule) ? COVERED : 1) *
             urgency(rule, tallies.get(rule.key))) /
           Math.sqrt(oracles.rulesAt(rule.members[0] ?? '').length),
       ),

@@ -4,7 +4,7 @@ import { hasSubject, isReadOnly, type PlainFunction } from '../../../relations/m
 import type { Behaviour, ReferenceModel } from '../../../relations/models/model.js';
 import { answersOf } from '../../../relations/models/transcript.js';
 import { withTwin } from '../../../relations/models/twin.js';
-import { AS_ON_TWIN } from '../../../relations/models/vocabulary.js';
+import { AS_ON_TWIN, isKeeping } from '../../../relations/models/vocabulary.js';
 import { historyFor } from './attack.js';
 import type { Study } from './frames.js';
 import { formsOf } from './guesses.js';
@@ -48,12 +48,16 @@ export async function withTwins(study: Study, initial: ReferenceModel): Promise<
     .filter((method) => hasSubject(method) && method.made === undefined && isOfContents(method))
     .filter(({ callable }) => !traits.isUnspecified(callable))
     .sort((a, b) => Number(traits.isQuery(b.callable)) - Number(traits.isQuery(a.callable)))
-    .filter((method) => !initial.behaviours.some((each) => each.method === method));
+    .filter((method) => !initial.behaviours.some((each) => each.method === method && !isKeeping(each.meaning)));
   let model = initial;
   for (const form of open.slice(0, MOST_QUERIES).flatMap((method) => formsOf(method).slice(0, 1))) {
     const conventions = { done: { sources: [] } };
     const query = { ...form, name: form.method.callable.name, meaning: AS_ON_TWIN, binding: [], conventions };
-    const wider: ReferenceModel = { ...model, behaviours: [...model.behaviours, query] };
+    const [adder, ...others] = model.behaviours;
+    const wider: ReferenceModel = {
+      ...model,
+      behaviours: [adder, ...others.filter(({ method }) => method !== form.method), query],
+    };
     if (await agreesWithTwins(study, wider, query)) model = wider;
   }
   return model;
