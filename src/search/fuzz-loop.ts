@@ -3,6 +3,7 @@ import type { Runner } from '../exec/harness/runner.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { gramsOf } from '../program/energy.js';
 import { withCleanup } from '../program/lifetimes.js';
+import { sumOf } from '../program/lists.js';
 import { isFit, type Outcome, settle } from '../program/observation.js';
 import { usesPipes } from '../program/pipes.js';
 import { Random, runningTotals } from '../program/random.js';
@@ -25,7 +26,7 @@ import { Generator, type GeneratorOptions } from './generator.js';
 import type { OracleSet } from './oracles/oracle-set.js';
 import { OutcomeChecker } from './oracles/outcome-checker.js';
 import { preferenceFor } from './oracles/preference.js';
-import { type RelationCase, RelationFuzzer } from './oracles/relation-fuzzer.js';
+import { type RelationCase, RelationFuzzer, runsOf } from './oracles/relation-fuzzer.js';
 import type { SearchConstants, Slice, SliceResult } from './slice.js';
 import { StrategyMix } from './strategy-mix.js';
 import { VersionPair } from './version-pair.js';
@@ -217,11 +218,9 @@ class FuzzLoop {
       (relations?.cases(tries, this.lastBatch) ?? []).sort((a, b) => Number(!a.judge) - Number(!b.judge)),
     );
 
-    const waiting = this.endsOfBases.splice(0, (size - cases.length) >> 1);
-    const sequences = [
-      ...waiting,
-      ...(await this.strategies.propose(size - cases.length - waiting.length, this.lastKept)),
-    ];
+    const left = Math.max(0, size - sumOf(cases, runsOf));
+    const waiting = this.endsOfBases.splice(0, left >> 1);
+    const sequences = [...waiting, ...(await this.strategies.propose(left - waiting.length, this.lastKept))];
     const outcomes = await runner.run(this.spec, sequences);
     const novel = sequences.flatMap((each, index) =>
       outcomes[index] ? this.recordOrdinary(each, outcomes[index]) : [],

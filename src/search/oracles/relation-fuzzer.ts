@@ -7,7 +7,7 @@ import type { Rule } from '../../relations/relation.js';
 import { type Derived, derive } from '../../relations/rules.js';
 import { MAX_BODY } from '../builder.js';
 import { objectRoles } from '../catalogue.js';
-import { isCovered } from '../../relations/models/model.js';
+import { isCovered, MODEL } from '../../relations/models/model.js';
 import type { Generator } from '../generator.js';
 import { nudged } from '../mutators/nudge.js';
 import { isInGroup, type KeptBase, type PoolGroup } from './base-pools.js';
@@ -36,6 +36,7 @@ const SLIVER = 50;
 const UNHINTED = 0.15;
 /** The weight of a rule that a reference model covers. It is still tested a little, so that the suite can assert it. */
 const COVERED = 0.1;
+const STEPS_PER_RUN = 6;
 const MOST_WAITING = 40;
 /** How much more often a rule is tested if an aimed search favours one of its functions. */
 const FAVOUR = 12;
@@ -61,6 +62,10 @@ function patience(tally: OracleTally | undefined, { turn = 0, groups = 1 }: Part
   const { held = 0, broken = 0, excused = 0 } = tally ?? {};
   return broken + excused > 0 ? 1 : Math.min(1, (3 + held / 6) / (1 + Math.min(24, turn / groups)));
 }
+
+/** How many of a slice's runs a case uses up. A model's long history takes as long as many ordinary sequences. */
+export const runsOf = ({ rule, sequence }: RelationCase): number =>
+  rule.relation === MODEL ? Math.ceil(sequence.steps.length / STEPS_PER_RUN) : 1;
 
 export class RelationFuzzer {
   private readonly totals: readonly number[];
@@ -179,7 +184,13 @@ export class RelationFuzzer {
   /** Gives at most `count` cases. Some are based on the ordinary sequences of `batch`. */
   cases(count: number, batch: readonly Sequence[]): RelationCase[] {
     const waiting = this.waitingCases.splice(0, count);
-    return [...waiting, ...Array.from({ length: count - waiting.length }, () => this.propose(batch) ?? []).flat()];
+    const cases = [...waiting];
+    for (let left = count - waiting.length; left > 0; ) {
+      const proposed = this.propose(batch);
+      if (proposed) cases.push(proposed);
+      left -= proposed ? runsOf(proposed) : 1;
+    }
+    return cases;
   }
 
   private bearing({ members }: Rule, { steps }: Sequence, at: number): Bearing {
