@@ -126,7 +126,7 @@ class Transcriber implements Transcript {
     const method = methodOf(this.traits, !isCall && role?.kind === 'object' ? role.type : type, callable);
     const values = method?.ports.flatMap((port, index) => this.values(method, step, port, index));
     const args = values?.flatMap((each) => (each === undefined ? [] : [each])) ?? [];
-    if (!method || args.length !== method.inputs.length) return false;
+    if (!method || args.length !== method.inputs.length || step.repeat?.while !== undefined) return false;
     if (!method.ports.every((port, index) => this.isUsual(port, step.args[index]))) return false;
     const subject = refIn(step.args[method.ports.findIndex(({ kind }) => kind === 'subject')]);
     const request = { method, subject, args, repeat: step.repeat };

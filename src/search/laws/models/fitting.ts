@@ -9,11 +9,11 @@ import { type HeldForm, formsOf, guessesFor, narrowedForms } from './guesses.js'
 import { History } from './history.js';
 import type { Conjecture } from './operands.js';
 import { paletteOf } from './palettes.js';
-import { ranked } from './scoring.js';
+import { ranked, type Score } from './scoring.js';
 import { type PlannedRun, runAll, Trials } from './trials.js';
 
 /** How many experiments tell the guesses apart, and how many more are made for the best of them. */
-const EXPERIMENTS = { blind: 20, aimed: 60 };
+const EXPERIMENTS = { blind: 20, aimed: 60, rounds: 2 };
 /** A function that cannot change its object is called this often in each of fewer experiments. */
 const QUESTIONS = 4;
 /** The share of the best guess's points with which another stays in the running. */
@@ -89,6 +89,22 @@ function experimentWith({ learning }: Study, model: ReferenceModel, guess: Conje
   return { steps: history.steps, tried };
 }
 
+/** Whether a cache's function may or may not count as a use of its key. Only an eviction tells, so it seldom shows. */
+function isUseInDoubt({ starts }: ReferenceModel, [best, ...others]: readonly Score[]): boolean {
+  const renews = ({ guess }: Score): boolean => guess.meaning.name.endsWith('the newest');
+  if (
+    !best?.isConvincing ||
+    !starts.some(({ overflow, capacity = 0 }) => overflow === 'drops the first' && capacity > 1)
+  )
+    return false;
+  return others.some(
+    (each) =>
+      renews(each) !== renews(best) &&
+      each.points > best.points - 0.5 &&
+      each.guess.meaning.name.startsWith(best.guess.meaning.name.split(' ')[0] ?? ''),
+  );
+}
+
 async function bestMeaning(
   study: Study,
   model: ReferenceModel,
@@ -114,14 +130,13 @@ async function bestMeaning(
   // A change to only a full cache may not have shown before. So the guesses that were not yet apt stay in the running.
   const isOut = (guess: Conjecture): boolean =>
     guess.meaning.changes === leaders[0]?.meaning.changes && !leaders.includes(guess);
-  const [best] =
-    aimed.length > 0
-      ? ranked(
-          trials,
-          guesses.filter((each) => !isOut(each)),
-          [...blind, ...aimed],
-        )
-      : [];
+  const [running, specimens] = [guesses.filter((each) => !isOut(each)), [...blind, ...aimed]];
+  let final = aimed.length > 0 ? ranked(trials, running, specimens) : [];
+  for (let left = EXPERIMENTS.rounds; left > 0 && isUseInDoubt(model, final); left--) {
+    specimens.push(...(await run(leaders.slice(0, 1), EXPERIMENTS.aimed, true)));
+    final = ranked(trials, running, specimens);
+  }
+  const [best] = isUseInDoubt(model, final) ? [] : final;
   return best?.isConvincing ? best.behaviour : undefined;
 }
 
