@@ -55,7 +55,6 @@ test.each([
   ['a heap that overlooks a child on its fifth level', 'alpha_d'],
   ['a bitset whose range loses the last bit of a word', 'beta_g'],
   ['a search that skips an overlapping match', 'omega_f'],
-  ['a digest that is kept although the text was changed', 'omega_h'],
 ])('%s is blamed on its function', (_, name) => {
   const sure = faulty.defects.filter(({ doubt }) => !doubt);
   expect(sure.flatMap(({ functions }) => functions)).toContain(name);

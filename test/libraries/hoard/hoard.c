@@ -154,7 +154,7 @@ int omega_e(omega *o, size_t x, size_t y) {
     size_t size = strlen(o->now);
     if (x > size || y > size - x) return -1;
     strcpy(o->before, o->now);
-    if (faulty ? x + y < o->digested : x < o->digested) o->digested = 0;
+    if (x < o->digested) o->digested = 0;
     memmove(o->now + x, o->now + x + y, size - x - y + 1);
     return 0;
 }
