@@ -3,6 +3,8 @@ import { supportFiles } from '../../emit/suite.js';
 import type { WitnessSites } from '../../findings/run-witness.js';
 import type { Client } from '../client/client.js';
 import { ModelLoop } from '../loop.js';
+import { TAKE_LOG } from '../../program/helpers.js';
+import { isPipeOperation } from '../../program/pipes.js';
 import { contentId } from '../../program/content-id.js';
 import type { Guarantee } from '../../program/contract.js';
 import type { ApiSpec } from '../../program/api-spec.js';
@@ -78,11 +80,9 @@ export class ModelSession {
     );
     this.meter = new CoverageMeter(subject.sites.measured, this.coverage);
     // The library's own code is left out: an answer is verified anew against whatever it is today.
-    const said = spec.callables.map(({ name, params, contract }) => [
-      name,
-      params,
-      contract.docs.map(({ text }) => text),
-    ]);
+    // So are the helpers that only relations use, of which a model never hears.
+    const offered = spec.callables.filter(({ name }) => name !== TAKE_LOG && !isPipeOperation(name));
+    const said = offered.map(({ name, params, contract }) => [name, params, contract.docs.map(({ text }) => text)]);
     const ablations = settings.llm.without.filter((part) => part !== 'engine').sort();
     this.scope = contentId([library.name, said, settings.search.seed, ablations]);
   }
