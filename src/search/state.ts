@@ -18,6 +18,8 @@ export interface SearchTuning extends EnergySettings {
   readonly mix: number;
   readonly testsRelations: boolean;
   readonly aim?: Aim;
+  /** An aimed search that is after a broken rule, and not after coverage, gives relations more as coverage levels off. */
+  readonly seeksViolation?: boolean;
 }
 
 /**
@@ -67,10 +69,12 @@ export class SearchState implements SearchResult {
 
   private relationShare(index: number): number {
     const { growing, aimed, plateau } = RELATION_SHARE;
-    if (this.tuning.aim) return aimed;
-    if (!this.tuning.testsRelations || (this.isClimbing && index % CLIMB.every !== 0)) return 0;
+    const { aim, seeksViolation, testsRelations } = this.tuning;
+    if (aim && !seeksViolation) return aimed;
+    if (!aim && (!testsRelations || (this.isClimbing && index % CLIMB.every !== 0))) return 0;
+    const least = aim ? aimed : growing;
     const slices = Math.max(RISE.least, Math.min(RISE.most, this.corpus.edgeCount / RISE.edgesPerSlice));
-    return growing + (plateau - growing) * Math.min(1, this.slicesWithoutGain / slices);
+    return least + (plateau - least) * Math.min(1, this.slicesWithoutGain / slices);
   }
 
   slice(index: number, count: number, deadline: number | undefined): Slice {

@@ -103,6 +103,7 @@ export async function findByPromises(input: WitnessSearchInput): Promise<Witness
     identity: [input.report, input.at],
     plan: {
       signal,
+      seeksViolation: true,
       hints: hintsWith(subject.hints, clues),
       aim: aimAt(map, lead.targets, lead.functions),
       seeds: loadCorpus(out, subject.library, subject.spec.constants, progress),
