@@ -66,7 +66,7 @@ const EXPERIMENT_SHARE = { first: 0.3, aimed: 0.15, later: 0.1 };
 const SWEEP = { time: 0.05, share: 0.01, most: 5000, stream: -7 };
 
 /** After each later round of experiments, the learning of laws gets a share of the runs, or of the time that is left. */
-const LAWS = { time: 0.15, share: 0.4, most: 30_000, stream: 2 ** 29 };
+const LAWS = { time: 0.2, share: 0.4, most: 30_000, stream: 2 ** 29 };
 
 const PROPOSER = {
   /** Each change of the contracts has every worker find its rules again, so proposals are taken once in so many slices. */

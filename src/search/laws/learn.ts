@@ -53,8 +53,9 @@ export async function learnLaws(initial: ApiSpec, round: LearningRound): Promise
   let oracles = new OracleSet(spec, round.choices);
   for (const [index, learner] of LEARNERS.entries()) {
     if (oracles.spec !== spec) oracles = new OracleSet(spec, round.choices);
-    const [{ strict }, sharers] = [oracles, LEARNERS.length - index];
-    const [floor, ownEnd] = [(runsLeft * (sharers - 1)) / sharers, Date.now() + (end - Date.now()) / sharers];
+    // Few of them find work in any one library, so each may take about twice an even share.
+    const [{ strict }, share] = [oracles, 2 / (1 + LEARNERS.length - index)];
+    const [floor, ownEnd] = [runsLeft * (1 - share), Date.now() + (end - Date.now()) * share];
     const laws = await learner({
       ...round,
       oracles,

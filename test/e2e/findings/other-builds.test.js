@@ -16,7 +16,7 @@ const about = (name) => findings.find(({ functions }) => functions.includes(name
 const buildsOf = ({ source }) => /Builds: (.*)\./.exec(source)?.[1];
 
 beforeAll(async () => {
-  library = folderWith({}, fixture('fickle'));
+  library = folderWith({}, fixture('shifty'));
   run = await written(library, '--runs', '1000');
   ({ findings } = loadFindings(run.out));
 });
@@ -76,7 +76,7 @@ test('check runs a known witness in its own builds, and takes any answer that th
     return ids.map((id) => known.find((each) => each.id === id).status);
   };
   expect(await statuses()).toEqual(['fails', 'fails']);
-  edit(join(library, 'fickle.c'), '#ifdef MENDED', '#if 1');
+  edit(join(library, 'shifty.c'), '#ifdef MENDED', '#if 1');
   expect(await statuses()).toEqual(['passes', 'passes']);
 });
 

@@ -22,7 +22,7 @@ const LAWS = [
 const CASES = 300;
 
 function open(defines) {
-  const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('wayward'));
+  const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('keeper'));
   return openSubject({ folder, progress, flags: { jobs: '1' } });
 }
 

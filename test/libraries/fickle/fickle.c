@@ -1,109 +1,37 @@
+/* Values that vary, or that a maintainer is free to change. */
 #include "fickle.h"
 
-#include <limits.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
-#ifdef MENDED
-#define FAULT(faulty, sound) sound
+int steady(int value) { return value > 3 ? 41 : 42; }
+long read_clock(void) { return (long)time(NULL); }
+long read_year(void) { return (long)time(NULL) / 31557600; }
+int read_pid(void) { return getpid(); }
+unsigned long read_address(void) { return (unsigned long)&steady; }
+int read_fresh_heap(void) { volatile unsigned char *block = malloc(64); int byte = block[40]; free((void *)block); return byte; }
+#ifdef __clang__
+int read_compiler(void) { return 1; }
 #else
-#define FAULT(faulty, sound) faulty
+int read_compiler(void) { return 2; }
 #endif
-
-struct span {
-    int start, end;
-};
-
-span *span_new(void) { return calloc(1, sizeof(span)); }
-void span_free(span *s) { free(s); }
-int span_start(const span *s) { return s->start; }
-int span_end(const span *s) { return s->end; }
-
-static int take(const char **text) { return *(*text)++; }
-static void set_ends(span *s, int start, int end) { s->start = start, s->end = end; }
-
-/* The mend settles on gcc's order, and so not on what the witness expects. */
-void span_load(span *s, const char *text) {
-    if (strlen(text) >= 2) FAULT(set_ends(s, take(&text), take(&text)), set_ends(s, text[1], text[0]));
-}
-
-int level_can_rise(int level, int step) {
-    if (step <= 0) return 1;
-    return FAULT(level + step > level, level <= INT_MAX - step);
-}
-
-__attribute__((noinline)) unsigned turn(unsigned *word, unsigned short *halves, unsigned value) {
-    *word = value;
-    halves[0] = value >> 16;
-    halves[1] = value;
-    return *word;
-}
-
-unsigned word_turn(unsigned word) {
-    unsigned room;
-    return FAULT(turn(&room, (unsigned short *)&room, word), word << 16 | word >> 16);
-}
-
-int fare_for(unsigned char zones) {
-    int fare FAULT(, = 0);
-    if (zones > 0) fare = 3;
-    return fare;
-}
-
-void label_write(unsigned char code, unsigned char label[4]) {
-    unsigned char made[4] FAULT(, = {0});
-    made[0] = 1, made[1] = code, made[3] = 2;
-    memcpy(label, made, sizeof made);
-}
-
-static const char *chosen(const char *name) { return name; }
-
-const char *gate_name(unsigned char gate) {
-    FAULT(, static) char name[] = "gate A";
-    name[5] = 'A' + gate % 26;
-    return chosen(name);
-}
-
-/* Nothing uses the byte past the end, so an optimiser does not read it. */
-int ink_count(const char *text) {
-    size_t length = strlen(text), at;
-    char *copy = strdup(text);
-    int count = 0;
-    for (at = 0; at < length; at++) count += copy[at] != ' ';
-    if (length > 2) {
-        char next = copy[length + FAULT(1, 0)];
-        (void)next;
-    }
-    free(copy);
-    return count;
-}
-
-static int marks_seen;
-
-/* No fill is a mark, and no answer depends on one. */
-int mark_scan(const char *text) {
-    char *marks = FAULT(malloc(2), calloc(1, 2));
-    if (marks[1] == '!') marks_seen++;
-    free(marks);
-    return (int)strlen(text);
-}
-
-const char *made_by(int verbosely) { return verbosely ? "fickle, with " __VERSION__ : "fickle"; }
-
-int is_hasty(void) {
-#ifdef __OPTIMIZE__
-    return 1;
-#else
-    return 0;
-#endif
-}
-
-int lane_of(unsigned char kind) {
-    static char kinds[256];
-    return (uintptr_t)&kinds[kind] % 7;
-}
-
-double third_of(double amount) { return is_hasty() ? amount * 0.333333333 : amount / 3; }
-
-int lucky(unsigned char spread) { return spread + abs(rand() / 2 - rand() / 4); }
+int next_ticket(void) { static int last; return ++last; }
+const char *fickle_version(void) { return "9.8.7"; }
+const char *last_error(void) { return "wording that may change"; }
+size_t meter_sizeof(void) { return sizeof(meter); }
+meter *meter_new(int level) { meter *gauge = malloc(sizeof *gauge); *gauge = (meter){level, 1234, 5678}; return gauge; }
+void meter_free(meter *gauge) { free(gauge); }
+int greet(unsigned char *out, size_t size) { if (size < 8) return -1; memcpy(out, "hi!", 3); return 3; }
+int fickle_encode(unsigned char *out, size_t size) { if (size < 4) return -1; memcpy(out, "\201\202\203", 3); return 0; }
+int fickle_decode(const unsigned char *in, size_t size) { return size > 0 && in[0] == 0201; }
+double third(void) { return 1.0 / 3; }
+dial dial_at(int shown) { return (dial){shown, 1, 2}; }
+pair pair_add(pair a, pair b) { return (pair){a.x % 100 + b.x % 100, a.y % 100 + b.y % 100}; }
+int conversion_factor(void) { return 254; }
+int version_compare(int a, int b) { return a < b; }
+static int limit = 5;
+void set_limit(int value) { limit = value; }
+int under_limit(int value) { return value < limit; }
+void each_word(void (*visit)(const char *, size_t, int)) { visit("one two", 3, 1), visit("two", 3, 2); }

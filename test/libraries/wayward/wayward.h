@@ -1,51 +1,79 @@
-/* Small objects of several kinds. With FAULTY defined, each has one slip that only a law across calls shows. */
-#ifndef WAYWARD_H
-#define WAYWARD_H
+/* Each function either has a bug that an experiment could take for a rule, or a rule that looks like a bug. */
+#include <stddef.h>
 
-/* A row of up to 32 weights. */
-typedef struct scale scale;
-scale *scale_new(void);
-void scale_free(scale *s);
-/* Puts a weight on. Returns 0, or -1 if there is no room. */
-int scale_put(scale *s, unsigned char weight);
-/* Halves every weight. */
-void scale_wear(scale *s);
-/* Makes every weight 1. */
-void scale_level(scale *s);
-/* The sum of the weights. */
-int scale_heft(scale *s);
+typedef struct kiln kiln;
 
-/* Text of up to 63 letters, in sections that nest. */
-typedef struct draft draft;
-draft *draft_new(void);
-void draft_free(draft *d);
-/* Adds one letter, chosen by the number. Returns 0, or -1 if there is no room. */
-int draft_add(draft *d, unsigned letter);
-/* Opens a section. Returns 0, or -1 if there is no room. */
-int draft_begin(draft *d);
-/* Abandons the innermost section. Returns 0, or -1 if none is open. */
-int draft_cancel(draft *d);
-/* The text so far. It belongs to the draft. */
-const char *draft_text(const draft *d);
+kiln *kiln_new(void);
+void kiln_free(kiln *k);
 
-/* A wheel of 1000 teeth. */
-typedef struct wheel wheel;
-wheel *wheel_new(void);
-void wheel_free(wheel *w);
-/* Turns it on by some teeth. */
-void wheel_turn(wheel *w, unsigned teeth);
-/* The tooth that is on top. */
-unsigned wheel_tooth(const wheel *w);
-/* How often it was turned. */
-unsigned wheel_nudges(const wheel *w);
+/** Gives the heat of a cone. Returns -1 if cone is negative or greater than 10. */
+int cone_heat(int cone);
+/** Gives the minutes for which a glaze soaks. */
+int soak_minutes(int glaze);
+/** Gives the heat of the last zone. */
+int kiln_last_zone(const kiln *k);
+/** Waits for the kiln to cool. */
+void kiln_cool(kiln *k);
 
-/* A tray that holds no more than its limit. */
-typedef struct tray tray;
-tray *tray_new(unsigned char limit);
-void tray_free(tray *t);
-/* Pours in as much as fits. */
-void tray_pour(tray *t, unsigned char amount);
-/* What is in it. */
-unsigned tray_level(const tray *t);
+/** Opens the door. The kiln remains valid. */
+void kiln_vent(kiln *k);
 
-#endif
+int kiln_heat(const kiln *k);
+int kiln_raise(kiln *k, int degrees);
+
+typedef struct pot pot;
+
+pot *pot_new(void);
+void pot_free(pot *p);
+/** Notes the weight of a pot. The caller still owns the pot. */
+void kiln_weigh(kiln *k, pot *p);
+/** Gives a name. It must not be freed. */
+char *pot_name(const pot *p);
+
+void pot_ref(pot *p);
+/** Gives it one more coat. */
+void pot_glaze(pot *p);
+
+int zq(pot *p, int how);
+
+typedef struct shard shard;
+
+shard *shard_new(int size);
+int shard_size(const shard *s);
+
+typedef struct mixer mixer;
+
+mixer *mixer_new(unsigned char colours);
+void mixer_free(mixer *m);
+long mixer_pour(mixer *m, const short *drops, size_t rounds);
+void mixer_finish(mixer *m);
+void mixer_rinse(mixer *m);
+int mixer_stir(mixer *m, int speed);
+
+void spell_bytes(char *out, const unsigned char *data, size_t size);
+void spell_twice(char *out, const char *text);
+void lay_tiles(float *floor, unsigned char across, unsigned char down);
+void fill_label(char *label, size_t label_size);
+
+/** Draws a row of n stars between two bars, as a string. row must hold n + 2 bytes. */
+void draw_row(char *row, unsigned char n);
+
+/** Gives the first letter of a note, or of its title if it is long. */
+int note_initial(const char *note, int is_long);
+
+typedef struct { const char *name; int steps, heat, hold, cool; } recipe;
+
+recipe recipe_usual(void);
+int recipe_initial(const recipe *r);
+
+typedef struct stand stand;
+
+stand *stand_new(void (*free_tag)(void *));
+void stand_free(stand *s);
+int stand_hang(stand *s, void *tag);
+
+typedef struct crate crate;
+
+crate *crate_new(void);
+void crate_free(crate *c);
+void crate_pack(crate *c, void *ware);
