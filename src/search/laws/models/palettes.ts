@@ -80,7 +80,9 @@ function texts({ alphabet, shortest, longest }: TextDomain, random: Random, isPl
 export function paletteOf(layout: Layout, start: Start, random: Random, isPlain: boolean): ColumnValues {
   return layout.columns.map((whole, column) => {
     const domain = domainOf(layout, start, column) ?? whole;
-    if (domain.sort === 'text') return texts(domain, random, isPlain);
+    // Whether two keys that differ only in case are one key is a matter of design, which the model does not know.
+    const cased = (alphabet: string): string => (column < layout.keys ? alphabet.replace(/[A-Z]/g, '') : alphabet);
+    if (domain.sort === 'text') return texts({ ...domain, alphabet: cased(domain.alphabet) }, random, isPlain);
     return (layout.isBytes ? bytes : numbers)(domain, random, isPlain);
   });
 }
