@@ -8,6 +8,8 @@ import { ModelSession } from '../../llm/tasks/session.js';
 import { askForWitness, type Reproduction } from '../../llm/tasks/reproduction.js';
 import { triageAt } from '../../findings/at-place.js';
 import { confirm } from '../../findings/confirm.js';
+import { isBrokenIn } from '../../findings/group.js';
+import { holdsForAny } from '../../program/lists.js';
 import { LISTING } from '../../findings/weigh.js';
 import type { Finding } from '../../findings/finding.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../findings/triage.js';
@@ -81,11 +83,19 @@ const triageForReport = stage(
       const { violations = [], defect } = interrupted ? {} : await actOut(context, input);
       for (const violation of violations) searched.violationLog.add(violation);
       const reported = defect && (await confirm(oracles.intended, request, defect, 'witness_reported'));
-      const own = reported ? [reported] : [];
-      if (spans.length > 0)
-        return { findings: [...own, ...(await triageAt(context, request, { aim, spans, isCrash: clues.isCrash }))] };
-      const { findings, known, doubtful } = await triage(context, { ...request, listing: REPORT_LISTING });
-      return { findings: [...own, ...findings, ...known, ...doubtful], known };
+      const { findings, known } =
+        spans.length > 0
+          ? { findings: await triageAt(context, request, { aim, spans, isCrash: clues.isCrash }), known: undefined }
+          : await triage(context, { ...request, listing: REPORT_LISTING }).then((listed) => ({
+              findings: [...listed.findings, ...listed.known, ...listed.doubtful],
+              known: listed.known,
+            }));
+      // A run finds a broken rule too, so a verdict on that witness reaches further than one on the report's own.
+      const isExplained = await holdsForAny(findings, async (each) => {
+        const rule = oracles.rules.find(({ key }) => key === each.key);
+        return !each.doubt && reported?.steps && isBrokenIn(context, { ...each, rule }, reported.steps);
+      });
+      return { findings: [...(reported && !isExplained ? [reported] : []), ...findings], known };
     });
   },
 );
