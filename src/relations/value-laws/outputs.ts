@@ -3,6 +3,7 @@ import { saying } from '../../contracts/docs/phrases.js';
 import { isText } from '../../program/api.js';
 import { lengthPosition } from '../../program/contract.js';
 import { allOf, binary, builtin, type Expression, literal, not } from '../../program/expression.js';
+import { factsOf } from '../../program/operation.js';
 import { named } from '../../program/lexicon.js';
 import { type Arg, lengthOf, number } from '../../program/sequence.js';
 import { tried } from '../relation.js';
@@ -133,8 +134,15 @@ export const outputsKept = valueRelation(
   'outputs-kept',
   (functions, traits) =>
     functions.flatMap((f): ValueLaw[] => {
+      // A variable that the call reads, such as a cursor, is no mere output.
+      const isRead = (position: number): boolean =>
+        factsOf(f.callable.operation)?.params[position]?.effects?.reads === true;
       const outs = f.outs.filter(
-        (slot) => slot.position >= 0 && !named('aside', slot.name) && (isAmount(slot) || slot.kind === 'object'),
+        (slot) =>
+          slot.position >= 0 &&
+          !named('aside', slot.name) &&
+          !isRead(slot.position) &&
+          (isAmount(slot) || slot.kind === 'object'),
       );
       if (!f.callable.contract.failure || f.isInPlace || outs.length === 0) return [];
       const quote = saying([f.callable], 'unchanged', 'general') ?? saying([f.callable], 'onlyOnSuccess', 'general');
