@@ -113,6 +113,16 @@ function isWorthTesting({ meaning, inputs, output, factor, grid, above, below }:
   return !isPassedOn || above !== undefined || below !== undefined;
 }
 
+const isOfDates = ({ inputs, output }: NumberFormula): boolean =>
+  [...inputs, output].some(({ notation }) => isDated(notation));
+
+/** Any three numbers can be stored, read back and compared as those of a date are. That shows no calendar. */
+function needsCalendar(formula: NumberFormula): boolean {
+  const { meaning, inputs, output } = formula;
+  if (meaning === 'value of dates') return inputs.some(({ notation }) => notation.kind !== output.notation.kind);
+  return isOfDates(formula) && !/ of dates$|^the (year|month|day of the month) of$/.test(meaning);
+}
+
 class NumberLearner {
   readonly laws = new Map<string, FoundLaw>();
   readonly lore: NumberLore & { counts: Map<string, Notation>; units: Units[] };
@@ -188,5 +198,8 @@ export const learnNumbers: Learner = async (learning) => {
     for (const callable of open)
       if (!learning.isOver()) await learner.learn(callable, shapesOf(oracles.traits, learner.lore, callable));
   if (!learning.isOver()) learning.settled.add(finished);
-  return [...learner.laws.values()];
+  const found = [...learner.laws.values()];
+  const all = [...found, ...oracles.traits.calls.flatMap((callable) => lawOf(callable) ?? [])];
+  const hasCalendar = all.some(({ variant }) => formulasIn(variant).some(needsCalendar));
+  return found.filter(({ variant }) => hasCalendar || !formulasIn(variant).some(isOfDates));
 };
