@@ -386,7 +386,7 @@ export const PROSE_WORDS = {
     '@clamping, @wrapping, lossy, lose, lost, not preserve, not be preserved, not kept, not stored, not written, not printed, not included, not round trip, =rounded, =rounds, significant digits',
   loss: 'clamp, saturate, lossy, lose, lost, loss, truncate, =rounded, =rounds, =rounding, approximate, =precision, significant digits, significant figures, decimal places, drop, discard, not preserve, not be preserved, not kept, not be kept, not retain, not stored, not saved, not round trip, normalize, normalise, canonical, modulo, =wrap, =wraps, low ... bits, lowest ... bits, =masked, quantize, quantise, nearest, =capped, silently, only the first, only the low, cut short, cut off, cut to, cut at, =reduced',
   looseArithmetic:
-    'approximate, approximation, =inexact, =ulp, accuracy, =accurate, wrap around, =wraps, =positive, nonnegative, non negative, not checked, no overflow check',
+    'approximate, =inexact, =ulp, accuracy, =accurate, wrap around, =wraps, =positive, nonnegative, non negative, not checked, no overflow check',
   lossless: 'equal, identical, exactly, lossless, inverse, the same value, the same object',
   merging:
     'already present, already there, already in, already a member, already exists, already contains, unique, merge, distinct, coalesce, duplicates ... ignored, duplicates ... not',

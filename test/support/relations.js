@@ -10,6 +10,6 @@ const OF_CPP_VALUES = [
 ];
 
 /** The relations of which test/libraries/lawful has an instance. The others are tested on C++ classes, or found by experiment. */
-export const C_RELATIONS = RELATIONS.filter(({ suggest }) => suggest)
+export const C_RELATIONS = RELATIONS.filter((relation) => relation.suggest !== undefined)
   .map(({ name }) => name)
   .filter((name) => !OF_CPP_VALUES.includes(name));

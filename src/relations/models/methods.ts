@@ -93,7 +93,7 @@ const helpersOn = (traits: ApiTraits, type: string): readonly Callable[] =>
     ),
   );
 
-export const blankMakerOf = (traits: ApiTraits, type: string): Callable | undefined =>
+const blankMakerOf = (traits: ApiTraits, type: string): Callable | undefined =>
   traits.memoized(`blank ${type}`, () =>
     traits.spec.callables.find(
       ({ operation, params, contract }) =>

@@ -39,7 +39,7 @@ export interface Convention {
 export type Setting = bigint | 'length' | null;
 
 /** What one function does, with some of its inputs held. */
-export interface StoredBehaviour {
+interface StoredBehaviour {
   readonly name: string;
   readonly shape: string;
   readonly settings: readonly Setting[];
@@ -69,20 +69,16 @@ export interface ReferenceModel {
 
 type StoredModel = Omit<ReferenceModel, 'behaviours'> & { readonly fits: readonly StoredBehaviour[] };
 
-export const hasSettings = (
-  { settings }: Pick<StoredBehaviour, 'settings'>,
-  { args }: Pick<Request, 'args'>,
-): boolean =>
+const lengthOfText = (given: Given | undefined): bigint => BigInt(typeof given === 'string' ? given.length : 0);
+
+const hasSettings = ({ settings }: Pick<StoredBehaviour, 'settings'>, { args }: Pick<Request, 'args'>): boolean =>
   settings.every(
-    (each, index) =>
-      each === null || args[index] === (each === 'length' ? BigInt(String(args[index - 1]).length) : each),
+    (each, index) => each === null || args[index] === (each === 'length' ? lengthOfText(args[index - 1]) : each),
   );
 
 /** Fills in the inputs that are held. */
 export const withSettings = (settings: readonly Setting[], args: readonly Given[]): Given[] =>
-  settings.map((each, index) =>
-    each === 'length' ? BigInt(String(args[index - 1]).length) : (each ?? args[index] ?? 0n),
-  );
+  settings.map((each, index) => (each === 'length' ? lengthOfText(args[index - 1]) : (each ?? args[index] ?? 0n)));
 
 /** The start that a call of a maker is. */
 export const startFor = ({ starts }: ReferenceModel, { method, args }: Request): Start | undefined =>

@@ -135,7 +135,10 @@ export class Replay {
     const { model, world } = this;
     const answers = answersOf(call, this.trace);
     if (answers === 'skipped') return call.repeat ? this.forget(call) : undefined;
-    if (!call.subject) return void this.begin(call);
+    if (!call.subject) {
+      this.begin(call);
+      return undefined;
+    }
     const [behaviour, key] = [behaviourFor(model, call), keyOf(call.subject)];
     const [subject, expected] = [world.get(key), behaviour && expectedOf(model, behaviour, call, world)];
     if (!behaviour || !expected || !subject)

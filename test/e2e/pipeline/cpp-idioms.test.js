@@ -58,10 +58,10 @@ describe('a library whose idioms invite unfair calls', () => {
     const rules = oracles.rulesAt(steps[2].op);
     const rule = rules.find(({ relation }) => relation === 'copy-equal');
     const base = { steps, anchor: 2, salt: 0 };
-    const { sequence } = derive(oracles.traits, rule, base);
-    const [outcome] = await withRunner(subject.harness, (runner) => runner.run(subject.spec, [sequence]));
+    const derived = derive(oracles.traits, rule, base);
+    const [outcome] = await withRunner(subject.harness, (runner) => runner.run(subject.spec, [derived.sequence]));
     expect(outcome.thrown).not.toEqual([]);
-    expect(new OutcomeChecker(oracles).checkRelation(rule, base, sequence, outcome)).toBe(true);
+    expect(new OutcomeChecker(oracles).checkRelation(rule, base, derived, outcome)).toBe(true);
     expect(rules.find(({ relation }) => relation === 'copy-independent').support).toMatchObject({ basis: 'stated' });
   });
 

@@ -40,7 +40,9 @@ async function modelled(defines, histories) {
       fuzzer.record(checker, tested, trace);
     const { violationLog } = checker;
     const context = openTriageContext(oracles, runner, EFFORT.usual);
-    const defects = await Promise.all(violationLog.groups().map(([first]) => assess(context, first, { violationLog })));
+    const defects = await Promise.all(
+      violationLog.groups().map(async ([first]) => assess(context, first, { violationLog })),
+    );
     return { statements: rules.map(({ statement }) => statement).join('\n'), defects: defects.filter(Boolean) };
   });
 }

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { fitting } from '../../../src/pipeline/witness/report.js';
 
-const about = (name, more) => ({ functions: [name], also: [], ...more });
+const about = (name, more) => ({ key: name, functions: [name], also: [], ...more });
 const report = (named, at) => ({ at, clues: { named }, lead: { functions: ['put', 'get'] } });
 const names = (findings) => findings.map(({ functions }) => functions[0]);
 

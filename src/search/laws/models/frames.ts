@@ -122,7 +122,7 @@ function experimentsFor(
   const model = group.at(-1);
   const guesses = firstOfEach(
     group.flatMap(({ layout }) => [...readingGuesses(layout, form).keys()]),
-    ({ meaning, binding }) => `${meaning.slots} ${binding}`,
+    ({ meaning, binding }) => `${meaning.slots.join()} ${binding.join()}`,
   );
   if (!model || guesses.length === 0) return [];
   return upTo(SPECIMENS).map(() => {
