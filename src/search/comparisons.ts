@@ -13,6 +13,8 @@ import { LONGEST_LITERAL } from '../program/c-text.js';
 const MOST_PLACES = 3;
 /** A smaller value is in too many groups of constants for one match to tell. */
 const TELLING = 1024;
+/** The harness reports only this much of a string that was compared (runtime/comparisons.c). */
+const LONGEST_COMPARED = 32;
 
 function valueOf(bytes: string, signed: boolean): number {
   const bits = Buffer.concat([Buffer.from(bytes, 'latin1')], 8).readBigUInt64LE();
@@ -71,12 +73,15 @@ function textsFor(random: Random, own: string, { kind, left, right }: Comparison
         ]
       : [[a, b], ...(width > 1 ? [[reversed(a ?? ''), reversed(b ?? '')]] : [])];
   return pairs.flatMap(([from = '', to = '']) => {
+    if (kind === 'texts' && own === '' && from === '') return [text(to)];
+    const isCutOff = from.length === LONGEST_COMPARED && to.length < LONGEST_COMPARED;
     const places: number[] = [];
     for (let at = own.indexOf(from); at >= 0 && from !== '' && places.length < 16; at = own.indexOf(from, at + 1))
       places.push(at);
     const chosen =
       places.length <= MOST_PLACES ? places : Array.from({ length: MOST_PLACES }, () => random.pick(places) ?? 0);
-    return chosen.map((at) => text((own.slice(0, at) + to + own.slice(at + from.length)).slice(0, LONGEST_LITERAL)));
+    const restAfter = (at: number): string => (isCutOff ? '' : own.slice(at + from.length));
+    return chosen.map((at) => text((own.slice(0, at) + to + restAfter(at)).slice(0, LONGEST_LITERAL)));
   });
 }
 

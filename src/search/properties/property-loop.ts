@@ -23,8 +23,8 @@ import { endingWith, isFairToProperties, proposeFor, usableProperties } from './
 
 /** Small, since what one batch gets past is where the next begins. */
 const BATCH = 64;
-/** How many properties have their comparisons traced for one batch, and how many sequences each gives. */
-const COMPARED = { properties: 3, each: 5 };
+/** How many properties have their comparisons traced for one batch, in how many of the slice's finds, and how many sequences each gives. */
+const COMPARED = { properties: 3, latest: 3, each: 5 };
 /** The share of sequences that are derived from earlier ones with a property. The rest call one on a new state. */
 const DERIVED = 0.4;
 /** How often a mutation starts from what this slice has just found. */
@@ -40,6 +40,8 @@ class PropertyLoop {
   run = 0;
   private readonly candidates: CorpusCandidate[] = [];
   private readonly endings: Endings = new Map();
+  /** By property and value: how often an argument has been given a value that the property compared it with. */
+  private readonly followed = new Map<string, number>();
   private lastKept: readonly Sequence[] = [];
   private readonly random: Random;
   private readonly checker: OutcomeChecker;
@@ -103,34 +105,51 @@ class PropertyLoop {
     return isFairToProperties(strict, steps) && !firstMisuse(strict, steps) ? sequence : undefined;
   }
 
-  /** One of the latest sequences to reach new code that call this property. */
-  private frontierOf({ name }: Callable): readonly Step[] | undefined {
+  /** The latest sequences to reach new code that call this property, and a few from earlier slices. */
+  private frontierOf({ name }: Callable): (readonly Step[])[] {
     const { corpus, firstWithProperty } = this.slice;
     const found = this.candidates.map(({ sequence }) => sequence.steps).filter((steps) => steps.at(-1)?.op === name);
-    const older =
-      found.length > 0 ? [] : corpus.slice(firstWithProperty).filter((json) => json.includes(JSON.stringify(name)));
-    const json = this.random.pick(older.slice(-3));
-    return json === undefined ? this.random.pick(found.slice(-2)) : (JSON.parse(json) as Step[]);
+    const older = corpus.slice(firstWithProperty).filter((json) => json.includes(JSON.stringify(name)));
+    const picked = new Set([older.at(-1), this.random.pick(older), this.random.pick(older)]);
+    return [
+      ...found.slice(-COMPARED.latest).reverse(),
+      ...[...picked].flatMap((json) => (json === undefined ? [] : [JSON.parse(json) as Step[]])),
+    ];
   }
 
-  /** Gives a few properties the values that they compared their arguments with, as an early return does. */
-  private async pastReturns(totals: readonly number[]): Promise<Sequence[]> {
-    const [{ random }, { strict }] = [this, this.oracles];
-    const chosen = new Set(Array.from({ length: COMPARED.properties }, () => this.properties[random.weighted(totals)]));
-    const traced = [...chosen]
-      .map((property) => property && this.frontierOf(property))
-      .flatMap((steps) => (steps && !firstMisuse(strict, steps) ? [withCleanup(strict, steps)] : []));
+  /**
+   * Gives the property the values that it compared its arguments with, as an early return does. A sequence is often kept
+   * for what it does before the property, so of several the one is taken whose comparisons have been followed least.
+   */
+  private async pastReturns(property: Callable): Promise<Sequence[]> {
+    const [{ random, followed }, { strict }] = [this, this.oracles];
+    const traced = this.frontierOf(property)
+      .filter((steps) => !firstMisuse(strict, steps))
+      .map((steps) => withCleanup(strict, steps));
     const compared = traced.length > 0 ? await this.context.runner.comparisons(strict, traced) : [];
-    return traced.flatMap((sequence, index) => {
-      const own = (compared[index] ?? []).filter(({ at }) => at === sequence.steps.length - 1);
-      return satisfying(strict, random, sequence, own, COMPARED.each);
-    });
+    const [best] = traced
+      .map((sequence, index) => {
+        const own = (compared[index] ?? []).filter(({ at }) => at === sequence.steps.length - 1);
+        const keys = own.map(({ right }) => `${property.name} ${right}`);
+        return { sequence, own, keys, novelty: Math.max(0, ...keys.map((key) => 1 / (1 + (followed.get(key) ?? 0)))) };
+      })
+      .sort((a, b) => b.novelty - a.novelty);
+    if (!best) return [];
+    for (const key of best.keys) followed.set(key, (followed.get(key) ?? 0) + 1);
+    return satisfying(strict, random, best.sequence, best.own, COMPARED.each);
+  }
+
+  private async guided(totals: readonly number[]): Promise<Sequence[]> {
+    const chosen = Array.from({ length: COMPARED.properties }, () => this.properties[this.random.weighted(totals)]);
+    const sequences: Sequence[] = [];
+    for (const property of new Set(chosen)) if (property) sequences.push(...(await this.pastReturns(property)));
+    return sequences;
   }
 
   private async propose(size: number): Promise<Sequence[]> {
     const { random, properties } = this;
     const totals = runningTotals(properties.map((each) => this.weightOf(each)));
-    const guided = (await this.pastReturns(totals)).slice(0, size);
+    const guided = (await this.guided(totals)).slice(0, size);
     const count = size - guided.length;
     const derived = await this.strategies.propose(Math.floor(count * DERIVED), this.lastKept);
     return Array.from({ length: count }, (_, index) => {
