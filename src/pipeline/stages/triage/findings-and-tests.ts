@@ -82,7 +82,8 @@ export async function deriveFindingsAndTests({
   const isStrict = settings.suite.promises_only;
   const oracles = new OracleSet(searched.spec, subject.choices);
   progress.status(`Shrinking and confirming what was broken${mines ? ', and mining invariants' : ''}`);
-  const knowledge = await reviewKnown(verdicts, loadFindings(dirname(suite)).privateWitnesses, sites.sanitized, suite);
+  const earlier = loadFindings(dirname(suite));
+  const knowledge = await reviewKnown(verdicts, earlier.privateWitnesses, sites.sanitized, suite);
   const triaging = withRunner(harness, async (runner) => {
     const context = openTriageContext(oracles, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
     const sequences = drafts.map(({ sequence }) => sequence);
@@ -99,17 +100,26 @@ export async function deriveFindingsAndTests({
       onJudged,
       elsewhere: replayed?.defects,
     });
-    const tainted = await filterAll(drafts, ({ sequence }) =>
-      holdsForAny(
-        brokenRules,
-        async (each) =>
-          isRepeatedIn(each, sequence) ||
-          (replayed?.suspect.has(sequence) && mayShowElsewhere(each, sequence)) ||
-          (await makesBadState(context, each, sequence.steps)) ||
-          (isPropertyKey(each.key)
-            ? pinsFailure(context, each.reproducer, sequence.steps)
-            : isBrokenIn(context, each, sequence.steps)),
-      ),
+    // A short search may not meet an earlier finding again, and must still not pin what that says is wrong.
+    const unmet = earlier.findings.flatMap(({ key, kind }) =>
+      key === undefined || (kind !== 'relation' && kind !== 'contract') || brokenRules.some((each) => each.key === key)
+        ? []
+        : [{ key, kind, rule: oracles.rules.find((rule) => rule.key === key) }],
+    );
+    const tainted = await filterAll(
+      drafts,
+      async ({ sequence }) =>
+        (await holdsForAny(unmet, (each) => isBrokenIn(context, each, sequence.steps))) ||
+        holdsForAny(
+          brokenRules,
+          async (each) =>
+            isRepeatedIn(each, sequence) ||
+            (replayed?.suspect.has(sequence) && mayShowElsewhere(each, sequence)) ||
+            (await makesBadState(context, each, sequence.steps)) ||
+            (isPropertyKey(each.key)
+              ? pinsFailure(context, each.reproducer, sequence.steps)
+              : isBrokenIn(context, each, sequence.steps)),
+        ),
     );
     return { ...lists, tainted };
   });
