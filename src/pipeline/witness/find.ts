@@ -167,5 +167,5 @@ export const findByModel = stage('triage', async (input: ModelWitnessInput): Pro
   const sites = await openSites(subject, scratch, progress);
   const fixed = input.fixed && (await siteFor(input.fixed, 'sanitized', await freshFolder(scratch, 'fixed-')));
   const session = await ModelSession.open({ ...subject, spec: searched.spec, sites }, client);
-  return askForWitness(session, { ...contextOf(subject.library, map, lead, searched), report, fixed });
+  return askForWitness(session, { ...(await contextOf(subject, map, lead, searched)), report, fixed });
 });

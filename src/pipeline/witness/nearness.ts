@@ -2,11 +2,15 @@
 import { sequenceTest } from '../../findings/finding.js';
 import type { ReportContext } from '../../llm/tasks/reproduction.js';
 import { ApiSpec } from '../../program/api-spec.js';
-import type { Sequence } from '../../program/sequence.js';
+import { withCleanup } from '../../program/lifetimes.js';
+import { type Sequence, type Step, without } from '../../program/sequence.js';
+import { firstMisuse } from '../../program/validate.js';
+import type { Harness } from '../../exec/harness/build.js';
+import { withRunner } from '../../exec/harness/runner.js';
 import type { CodeMap } from '../../search/aim/code-map.js';
 import type { Lead } from '../../search/aim/lead.js';
 import { printProgram } from '../../emit/suite.js';
-import { edgeOf } from '../../program/observation.js';
+import { edgeOf, isFit } from '../../program/observation.js';
 import type { Library } from '../../build/library.js';
 import type { SearchResult } from '../../search/result.js';
 
@@ -44,13 +48,30 @@ function asMain(spec: ApiSpec, library: Library, sequence: Sequence): string {
   return ['int main(void) {', ...text.split('\n').slice(tests[0]?.firstLine, tests[0]?.lastLine)].join('\n');
 }
 
+/** Cuts a sequence down to the calls that it needs to reach these edges. */
+function reaching(spec: ApiSpec, harness: Harness, { steps }: Sequence, edges: ReadonlySet<number>): Promise<Sequence> {
+  return withRunner(harness, async (runner) => {
+    const keeps = async (fewer: readonly Step[]): Promise<boolean> => {
+      const [trace] = await runner.trace(spec, [withCleanup(spec, fewer)], { alone: true });
+      const reached = new Set(trace?.features.map(edgeOf));
+      return trace !== undefined && isFit(trace) && [...edges].every((edge) => reached.has(edge));
+    };
+    let kept = steps;
+    for (const { id } of steps.toReversed()) {
+      const fewer = without(kept, (step) => step.id === id);
+      if (fewer.length > 0 && !firstMisuse(spec, fewer) && (await keeps(fewer))) kept = fewer;
+    }
+    return withCleanup(spec, kept);
+  });
+}
+
 /** What a model is told of the way to the fault: the kept sequence that reaches most of the targets, and their code. */
-export function contextOf(
-  library: Library,
+export async function contextOf(
+  { library, harness }: { readonly library: Library; readonly harness: Harness },
   map: CodeMap,
   { functions, targets }: Lead,
   { spec, corpus }: SearchResult,
-): Omit<ReportContext, 'report'> {
+): Promise<Omit<ReportContext, 'report'>> {
   const edges = new Set(targets.flatMap(({ routine }) => routine.edges.map(({ edge }) => edge)));
   const [best] = corpus.entries
     .map(({ sequence, features, burden }) => ({
@@ -62,7 +83,7 @@ export function contextOf(
     .sort((a, b) => b.hit.size - a.hit.size || a.burden - b.burden);
   return {
     functions,
-    nearest: best ? asMain(spec, library, best.sequence) : '',
+    nearest: best ? asMain(spec, library, await reaching(spec, harness, best.sequence, best.hit)) : '',
     entered: targets
       .filter(({ routine }) => routine.edges.some(({ edge }) => best?.hit.has(edge)))
       .map(({ routine }) => `${routine.names[0]}, in ${routine.file}`),
