@@ -41,7 +41,8 @@ describe('a run', () => {
   });
 
   test('pins nothing of a function that fails in another build whatever it is given', () => {
-    expect(run.text).toContain('span_new(');
+    // These fail there for some arguments only.
+    for (const name of ['word_turn', 'ink_count']) expect(run.text).toContain(`${name}(`);
     expect(run.text).not.toMatch(/label_write\(|gate_name\(|mark_scan\(/);
   });
 });
