@@ -242,7 +242,7 @@ class SearchDriver {
     for (const { sequence, trace } of traced) {
       const settled = settle(sequence, trace);
       if (trace.ending === 'clean' && settled.steps.length === sequence.steps.length)
-        this.state.corpus.add(candidateFrom(settled, trace));
+        this.state.offer(candidateFrom(settled, trace));
     }
     return traced;
   }

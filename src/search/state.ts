@@ -3,7 +3,7 @@ import type { ApiSpec } from '../program/api-spec.js';
 import { acne, Energy, type EnergySettings } from '../program/energy.js';
 import { firstMisuse } from '../program/validate.js';
 import type { Aim } from './aim/aim.js';
-import { Corpus } from './corpus.js';
+import { Corpus, type CorpusCandidate } from './corpus.js';
 import { countEnding, type Endings, entriesOf, hangingIn, risksOf } from './endings.js';
 import { BasePools } from './oracles/base-pools.js';
 import { intendedSpec } from './oracles/oracle-set.js';
@@ -118,6 +118,13 @@ export class SearchState implements SearchResult {
     this.slicesWithoutGain =
       edges > edgesBefore ? this.slicesWithoutGain >> 2 : Math.min(RISE.most, this.slicesWithoutGain + 1);
     this.timeline.push({ seconds: (Date.now() - this.start) / 1000, sequences: this.run, edges });
+  }
+
+  /** Takes a sequence from outside the slices. New code that a model's program opens up ends a plateau. */
+  offer(candidate: CorpusCandidate): void {
+    const edgesBefore = this.corpus.edgeCount;
+    this.corpus.add(candidate);
+    if (this.corpus.edgeCount > edgesBefore) this.slicesWithoutGain = 0;
   }
 
   /** Switches to new contracts, and drops the sequences and violations that they rule out. */
