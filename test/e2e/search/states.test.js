@@ -63,7 +63,10 @@ function witnessOf(name) {
 }
 
 test('the ends of a 64-bit type go through a round trip exactly', () => {
-  expect(witnessOf('till_decode_sum')).toMatch(/till_encode_sum\(LONG_M(AX|IN)\)/);
+  // The sum is written out, or is the price of the only item.
+  expect(witnessOf('till_decode_sum')).toMatch(
+    /till_encode_sum\(LONG_M(?:AX|IN)\)|\{\{[^,]+, LONG_MAX, [^,]+\}\};\s+int64_t (\w+) = till_dearest\(\w+, 1\);[^;]*till_encode_sum\(\1\)/,
+  );
 });
 
 test('an object is grown past a size in its code', () => {
