@@ -122,7 +122,7 @@ class PropertyLoop {
    * for what it does before the property, so of several the one is taken whose comparisons have been followed least.
    */
   private async pastReturns(property: Callable): Promise<Sequence[]> {
-    const [{ random, followed }, { strict }] = [this, this.oracles];
+    const [{ random }, { strict }] = [this, this.oracles];
     const traced = this.frontierOf(property)
       .filter((steps) => !firstMisuse(strict, steps))
       .map((steps) => withCleanup(strict, steps));
@@ -131,11 +131,16 @@ class PropertyLoop {
       .map((sequence, index) => {
         const own = (compared[index] ?? []).filter(({ at }) => at === sequence.steps.length - 1);
         const keys = own.map(({ right }) => `${property.name} ${right}`);
-        return { sequence, own, keys, novelty: Math.max(0, ...keys.map((key) => 1 / (1 + (followed.get(key) ?? 0)))) };
+        return {
+          sequence,
+          own,
+          keys,
+          novelty: Math.max(0, ...keys.map((key) => 1 / (1 + (this.followed.get(key) ?? 0)))),
+        };
       })
       .sort((a, b) => b.novelty - a.novelty);
     if (!best) return [];
-    for (const key of best.keys) followed.set(key, (followed.get(key) ?? 0) + 1);
+    for (const key of best.keys) this.followed.set(key, (this.followed.get(key) ?? 0) + 1);
     return satisfying(strict, random, best.sequence, best.own, COMPARED.each);
   }
 
