@@ -81,7 +81,7 @@ async function relationDefect(
       ...relationSigns(rule, tally, steps),
       ...libertiesIn(intended, steps),
       ...(parting?.signs ?? [
-        ...(exactResultSigns(rule, reproducer) ?? [
+        ...(exactResultSigns(intended, rule, reproducer) ?? [
           fittedSign(rule, tally),
           inexactSign(intended, rule),
           await limitSign(context, rule, reproducer),

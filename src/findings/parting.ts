@@ -2,12 +2,15 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { mentions } from '../program/lexicon.js';
-import { allSteps, MAX_STEPS, type Step } from '../program/sequence.js';
+import { filterAll, sumOf } from '../program/lists.js';
+import { describeObserved, resultOf } from '../program/observation.js';
+import { allSteps, MAX_STEPS, nextId, refTo, type Step } from '../program/sequence.js';
+import { firstMisuse } from '../program/validate.js';
 import { MODEL, modelWith, type ReferenceModel } from '../relations/models/model.js';
 import type { Comparing } from '../relations/models/replay.js';
 import { transcribe } from '../relations/models/transcript.js';
 import { withTwin } from '../relations/models/twin.js';
-import { isKeeping } from '../relations/models/vocabulary.js';
+import { AS_ON_TWIN, isKeeping } from '../relations/models/vocabulary.js';
 import { type Rule, ruleKey } from '../relations/relation.js';
 import { comparingsIn } from '../search/laws/models/trials.js';
 import type { Violation } from '../search/oracles/violation-log.js';
@@ -16,6 +19,9 @@ import { type Signs, sign } from './weigh.js';
 
 /** The most words in the name of a figure about the contents, such as `total_weight`. */
 const PLAIN_NAME = 2;
+
+/** What a model lacks mostly shows within a few calls. A fault that needs this many is past what the experiments saw. */
+const LONG_HISTORY = 8;
 
 interface Parting {
   readonly rule: Rule;
@@ -33,6 +39,32 @@ async function replayed(
   const sequence = transcript && withCleanup(intended, transcript.steps);
   if (!sequence || steps.length === 0 || allSteps(sequence).length > MAX_STEPS) return [];
   return comparingsIn(model, { calls: transcript.calls, trace: await context.trace(sequence) });
+}
+
+/** A query outside the model that tells the object from its twin. The object then has a state beyond its contents. */
+async function unmodelledState(
+  context: TriageContext,
+  model: ReferenceModel,
+  steps: readonly Step[] = [],
+  calls: readonly (Comparing | undefined)[],
+): Promise<string | undefined> {
+  const { traits, intended } = context.oracles;
+  const subjects = calls.flatMap((each) => each?.call.subject ?? []);
+  const queries = traits
+    .observerCalls(model.type)
+    .filter(({ name, params, operation }) => {
+      const isFigure = params.length === 1 && operation.result.kind === 'int' && operation.kind === 'call';
+      return isFigure && !model.behaviours.some((each) => each.name === name && each.meaning !== AS_ON_TWIN);
+    })
+    .map(({ name }) => name);
+  const telling = await filterAll(subjects.length === 2 ? queries : [], async (op) => {
+    const asked = subjects.map((ref, index) => ({ id: nextId(steps) + index, op, args: [refTo(ref)] }));
+    const sequence = withCleanup(intended, [...steps, ...asked]);
+    if (allSteps(sequence).length > MAX_STEPS || firstMisuse(intended, sequence.steps)) return false;
+    const trace = await context.trace(sequence);
+    return new Set(asked.map(({ id }) => describeObserved(resultOf(trace, id)))).size > 1;
+  });
+  return telling[0];
 }
 
 export async function reduceParting(
@@ -55,11 +87,8 @@ export async function reduceParting(
   const { steps } = reproducer.base;
   const own = await replayed(context, model, steps);
   const end = own.find(({ mismatch }) => mismatch)?.call.step ?? steps.at(-1);
-  const twinned = await replayed(
-    context,
-    model,
-    withTwin(traits, model, steps.slice(0, steps.findIndex((step) => step === end) + 1)),
-  );
+  const withItsTwin = withTwin(traits, model, steps.slice(0, steps.findIndex((step) => step === end) + 1));
+  const twinned = await replayed(context, model, withItsTwin);
   const parted = [...own, ...twinned].find(({ mismatch }) => mismatch);
   if (!parted) return undefined;
 
@@ -88,7 +117,21 @@ export async function reduceParting(
     !parted.behaviour.meaning.changes &&
     isQualified &&
     callable !== traits.size(model.type);
+  const beyond = isRight ? await unmodelledState(context, model, withItsTwin, [parted, onTwin]) : undefined;
+  const { mismatch } = parted;
+  const isOfStatus =
+    parted.behaviour.meaning.changes &&
+    typeof mismatch === 'object' &&
+    mismatch.output === 0 &&
+    !('figure' in mismatch.source);
+  const calls = sumOf(steps, ({ repeat }) => repeat?.limit ?? 1);
   const signs = [
+    calls >= LONG_HISTORY && sign('long-history', `it takes ${calls} calls, and the model holds for fewer`),
+    beyond !== undefined &&
+      beyond !== callable.name &&
+      sign('hidden-state', `${beyond} shows a state that the model does not know`),
+    isOfStatus &&
+      sign('other-limit', `only the status of ${callable.name} differs, so it may have a limit that the model lacks`),
     isOfStorage && sign('leftover', `${callable.name} may tell how the items are stored, and not what they are`),
     sign(
       'modelled',

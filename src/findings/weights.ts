@@ -135,11 +135,14 @@ export const WEIGHTS = {
   'unguarded-overflow': -2.8,
   'refused-end': -1,
 
-  // A call that parts from a reference model.
-  modelled: 1.3,
-  'twin-agrees': 0.4,
+  // A call that parts from a reference model. A model that lacks something fails often, so a finding needs a sliver or a long history.
+  modelled: 0.8,
+  'twin-agrees': 0.3,
+  'long-history': 0.6,
   'edge-case': -0.8,
   'hidden-effect': -1.6,
+  'hidden-state': -2.4,
+  'other-limit': -1.6,
   approximate: -3,
 
   // What the command knows: the place that a report names, or that `unit` tests code inside a project.

@@ -1,4 +1,5 @@
 // How far a result that differs from exact arithmetic can be blamed on the library.
+import type { ApiSpec } from '../../program/api-spec.js';
 import { formulasIn } from '../../relations/numbers/formula.js';
 import { WRONG } from '../../relations/numbers/judge.js';
 import { MEANINGS } from '../../relations/numbers/verdict.js';
@@ -16,7 +17,11 @@ const isComparison = (meaning: string): boolean =>
   );
 
 /** Undefined for any other relation. */
-export function exactResultSigns({ relation, variant }: Rule, { check }: Reproducer): Signs | undefined {
+export function exactResultSigns(
+  spec: ApiSpec,
+  { relation, variant, members: [name = ''] }: Rule,
+  { check }: Reproducer,
+): Signs | undefined {
   if (relation !== 'exact-result') return undefined;
   const isSpecific = formulasIn(variant).some(
     ({ meaning, inputs, output, mode }) =>
@@ -25,7 +30,11 @@ export function exactResultSigns({ relation, variant }: Rule, { check }: Reprodu
         mode !== undefined ||
         [...inputs, output].some(({ notation }) => notation.kind !== 'plain')),
   );
+  const comparesReals =
+    formulasIn(variant).some(({ meaning }) => isComparison(meaning)) &&
+    spec.get(name).params.some(({ type }) => type.kind === 'float');
   return [
+    comparesReals && sign('inexact', `${name} compares floating-point values, and may allow for rounding`),
     isSpecific && sign('exact-elsewhere', 'its other results agree with exact arithmetic too well for chance'),
     check?.label === WRONG.lastPlace &&
       sign('last-place', 'it is off only in the last place, and the docs do not say how it rounds'),
