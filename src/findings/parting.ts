@@ -3,7 +3,7 @@ import { cite } from '../contracts/docs/quotes.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { mentions } from '../program/lexicon.js';
 import { filterAll, sumOf } from '../program/lists.js';
-import { describeObserved, resultOf } from '../program/observation.js';
+import { resultOf } from '../program/observation.js';
 import { allSteps, MAX_STEPS, nextId, refTo, type Step } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import { MODEL, modelWith, type ReferenceModel } from '../relations/models/model.js';
@@ -47,6 +47,7 @@ async function unmodelledState(
   model: ReferenceModel,
   steps: readonly Step[] = [],
   calls: readonly (Comparing | undefined)[],
+  isLong: boolean,
 ): Promise<string | undefined> {
   const { traits, intended } = context.oracles;
   const subjects = calls.flatMap((each) => each?.call.subject ?? []);
@@ -62,7 +63,9 @@ async function unmodelledState(
     const sequence = withCleanup(intended, [...steps, ...asked]);
     if (allSteps(sequence).length > MAX_STEPS || firstMisuse(intended, sequence.steps)) return false;
     const trace = await context.trace(sequence);
-    return new Set(asked.map(({ id }) => describeObserved(resultOf(trace, id)))).size > 1;
+    const [own, twin] = asked.map(({ id }) => resultOf(trace, id));
+    // After a long history, a figure that is higher than the twin's may merely count the calls.
+    return own?.kind === 'int' && twin?.kind === 'int' && (isLong ? own.value < twin.value : own.value !== twin.value);
   });
   return telling[0];
 }
@@ -117,16 +120,17 @@ export async function reduceParting(
     !parted.behaviour.meaning.changes &&
     isQualified &&
     callable !== traits.size(model.type);
-  const beyond = isRight ? await unmodelledState(context, model, withItsTwin, [parted, onTwin]) : undefined;
+  const calls = sumOf(steps, ({ repeat }) => repeat?.limit ?? 1);
+  const isLong = calls >= LONG_HISTORY;
+  const beyond = isRight ? await unmodelledState(context, model, withItsTwin, [parted, onTwin], isLong) : undefined;
   const { mismatch } = parted;
   const isOfStatus =
     parted.behaviour.meaning.changes &&
     typeof mismatch === 'object' &&
     mismatch.output === 0 &&
     !('figure' in mismatch.source);
-  const calls = sumOf(steps, ({ repeat }) => repeat?.limit ?? 1);
   const signs = [
-    calls >= LONG_HISTORY && sign('long-history', `it takes ${calls} calls, and the model holds for fewer`),
+    isLong && sign('long-history', `it takes ${calls} calls, and the model holds for fewer`),
     beyond !== undefined &&
       beyond !== callable.name &&
       sign('hidden-state', `${beyond} shows a state that the model does not know`),
