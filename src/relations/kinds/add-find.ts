@@ -67,6 +67,8 @@ export const addFind: Relation = {
         test.assume(
           test.succeeded(test.anchor),
           ...isEmpty,
+          // To insert no bytes at a position puts nothing there.
+          ...(size && extra?.length ? [test.isFilled(extra)] : []),
           ...(range ? [range] : isFlag && extra ? [binary(extra.value, '>', literal(0))] : []),
         );
         const found = test.call(finder, test.subject, keyOfStep(test, test.anchor, finder));

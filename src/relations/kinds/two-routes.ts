@@ -88,9 +88,16 @@ export const twoRoutes: Relation = {
     if (!mapping) return undefined;
     const link = linkOf(short, long) ?? linkOf(long, short);
     const differs = link && mentions('qualification', link.text) && !mentions('ofLength', link.text) ? link : undefined;
+    // With no further argument to explain, whatever the sentence says after the other's name is how the two differ.
+    const isContrasted =
+      link &&
+      long.params.length === short.params.length &&
+      ![short.name, long.name].includes(identifiersIn(link.text).at(-1) ?? '');
     return {
       statement: `${short.name} and ${long.name} give the same result`,
-      support: unless(stated(link) ?? implied(short, long), differs),
+      support: isContrasted
+        ? unless(implied(short, long), link)
+        : unless(stated(link) ?? implied(short, long), differs),
       derive(test) {
         const { anchor } = test;
         const [made] = traits.dataflow(short).outputs.filter(({ kind }) => kind === 'object');

@@ -78,3 +78,11 @@ test.each([
   expect(rangeIn()?.map(({ value }) => value)).toEqual(isRange ? [2, 9] : undefined);
   expect(rangeIn({ about: 'other' })).toBeUndefined();
 });
+
+test.each([
+  ['The same as quote_decode().', false],
+  ['Like quote_decode(), for the last line only.', true],
+])('that two functions with the same parameters agree is doubted for "%s": %s', (text, isDoubted) => {
+  const doubt = doubtOf('two-routes', ['quote_encode', 'quote_decode'], (docs) => [...docs, quote(text)]);
+  expect(doubt !== undefined).toBe(isDoubted);
+});
