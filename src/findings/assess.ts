@@ -18,6 +18,7 @@ import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
 import { exactResultSigns } from './signs/exact-result.js';
 import { callbackSign, faultSigns, roomSign, sharedLife } from './signs/fault.js';
 import { fittedSign } from './signs/fitted.js';
+import { handMadeSign } from './signs/hand-made.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
 import {
@@ -84,6 +85,7 @@ async function relationDefect(
         ...(exactResultSigns(intended, rule, reproducer) ?? [
           fittedSign(rule, tally),
           inexactSign(intended, rule),
+          rule.support.basis !== 'declared' && handMadeSign(context.oracles.traits, steps),
           await limitSign(context, rule, reproducer),
         ]),
         longDocsSign(intended, rule),

@@ -17,10 +17,14 @@ const KINDS: readonly Assessment['kind'][] = ['crash', 'hang', 'contract', 'rela
 /** The fewer calls a relation joins, the more plainly it names the culprit. */
 const breadth = ({ rule }: Assessment): number => rule?.members.length ?? 0;
 
+/** A short run may not learn such a rule, so one that every run tests names the group. */
+const isLearned = ({ rule }: Assessment): boolean => rule !== undefined && !('suggest' in rule.kind);
+
 /** An order that no seed changes, so that a group is always named after the same member. The usual builds come first. */
 const byRank = (a: Assessment, b: Assessment): number =>
   (a.builds?.length ?? 0) - (b.builds?.length ?? 0) ||
   KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+  Number(isLearned(a)) - Number(isLearned(b)) ||
   breadth(a) - breadth(b) ||
   (a.family < b.family ? -1 : a.family > b.family ? 1 : a.key.length - b.key.length);
 

@@ -4,12 +4,12 @@ import type { OracleTally } from '../../search/oracles/violation-log.js';
 import { type Sign, sign } from '../weigh.js';
 
 const LEAST_HELD = 20;
-/** How many times it holds for each failure. From `mostly` on, the sign `mostly-held` says so. */
-const HELD = { least: 2, mostly: 4 };
+/** How many times it must hold for each failure. */
+const HELD_PER_FAILURE = 2;
 
 export function fittedSign({ kind, support }: Rule, { held, broken }: OracleTally): Sign | undefined {
-  const isBetween = held >= LEAST_HELD && held >= HELD.least * broken && held <= HELD.mostly * broken;
-  return kind.isFitted && support.hint !== undefined && isBetween
+  const hasHeld = held >= LEAST_HELD && held >= HELD_PER_FAILURE * broken;
+  return kind.isFitted && support.hint !== undefined && hasHeld
     ? sign('hard-cases', 'it held in most of its trials, though they are made to be hard')
     : undefined;
 }

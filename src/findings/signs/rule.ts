@@ -45,7 +45,7 @@ function sourceOf({ basis, quotes }: Support): string {
 
 /** A clause that starts with a name from the code keeps its case. */
 export const asSentence = (clause: string): string =>
-  `${clause.replace(/^(?=(?:it|its|the|that|you|an?|only|nothing|what) )./, (first) => first.toUpperCase())}.`;
+  `${clause.replace(/^(?=(?:it|its|the|that|you|an?|only|nothing|what|experiments) )./, (first) => first.toUpperCase())}.`;
 
 /** Why a relation should hold, and how often it did, in two sentences. */
 export const evidenceFor = ({ support }: Rule, tally: OracleTally): string =>
