@@ -7,7 +7,7 @@ import type { Rule } from '../../relations/relation.js';
 import type { Reproducer } from '../reduce.js';
 import { type Signs, sign } from '../weigh.js';
 
-/** Many a function that works out a size or a place agrees with one of these on most integers. */
+/** Many a function that works out a size or a place agrees with one of these on most integers, unless it is scaled down. */
 const COMMONPLACE = ['value', 'sum', 'difference', 'product', 'fused', 'least', 'most', 'and', 'or'];
 
 /** Many a test of two values agrees with a comparison on most of them. */
@@ -24,10 +24,11 @@ export function exactResultSigns(
 ): Signs | undefined {
   if (relation !== 'exact-result') return undefined;
   const isSpecific = formulasIn(variant).some(
-    ({ meaning, inputs, output, mode }) =>
+    ({ meaning, inputs, output, mode, factor }) =>
       !isComparison(meaning) &&
       (!COMMONPLACE.includes(meaning) ||
         mode !== undefined ||
+        (meaning === 'product' && factor.includes('/')) ||
         [...inputs, output].some(({ notation }) => notation.kind !== 'plain')),
   );
   const comparesReals =
