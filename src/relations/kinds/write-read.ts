@@ -5,8 +5,9 @@ import { type Arg, lengthOf, refIn, type Step, withArg } from '../../program/seq
 import { isInDomain, type PutAndGet, pairsOf, readBack, sharedPosition } from '../messages/pairs.js';
 import { objectGiven, Transmission, type Wire, wiresOf } from '../messages/wire.js';
 import { usesObject } from '../paired-runs.js';
-import { caveatAbout, type Relation, type RelationInstance, ruleKey, tried, unless } from '../relation.js';
+import { caveatAbout, type Relation, type RelationInstance, tried, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
+import { foundVariant } from '../streams/laws.js';
 import type { ApiTraits } from '../traits.js';
 
 /** The calls that nest values, and the one with which a reader gets at them. */
@@ -165,8 +166,7 @@ export const writeRead: Relation = {
   weight: 3,
   instantiateVariant,
   instantiate(traits, put, get) {
-    const key = ruleKey('write-read', [put.name, get.name]);
-    const found = put.contract.laws?.find((law) => ruleKey(law.relation, law.functions) === key)?.variant;
+    const found = foundVariant('write-read', [put, get]);
     if (found !== undefined) return instantiateVariant(traits, found, put, get);
     const [[pair], [wire]] = [
       pairsOf(traits, put, get),

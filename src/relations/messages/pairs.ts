@@ -8,6 +8,7 @@ import { isOptional } from '../../program/pipes.js';
 import { type Arg, refTo, isBytes, lengthOf, number, RESULT, refAt, type Step } from '../../program/sequence.js';
 import { isStatus, type ValueSlot } from '../dataflow.js';
 import { need, type RelationTest } from '../relation-test.js';
+import { rolesOf } from '../streams/flow.js';
 import type { ApiTraits } from '../traits.js';
 
 export interface PutAndGet {
@@ -42,9 +43,6 @@ export const isPut = (traits: ApiTraits, callable: Callable): boolean => {
   );
 };
 
-const positionsOf = ({ contract }: Callable, kind: string): number[] =>
-  contract.roles.flatMap((role, index) => (role.kind === kind ? [index] : []));
-
 /** One of the accessors of the `std::optional` that a get returns, if it returns one. */
 function unwrapperOf(spec: ApiSpec, { contract }: Callable, accessor: 'value' | 'has_value'): Callable | undefined {
   const made = contract.yields.find(({ position, type }) => position === RESULT && isOptional(type));
@@ -59,8 +57,8 @@ export function givenType(spec: ApiSpec, get: Callable, at: number): CType {
 
 /** For each number that the get takes, the position of the put's that it repeats. Undefined if one has none. */
 function sharedOf(put: Callable, get: Callable, value: number): [own: number, puts: number][] | undefined {
-  const others = positionsOf(put, 'number').filter((at) => at !== value);
-  const wanted = positionsOf(get, 'number');
+  const others = rolesOf(put, 'number').filter((at) => at !== value);
+  const wanted = rolesOf(get, 'number');
   const named = (at: number): number | undefined =>
     others.find((each) => put.params[each]?.name === get.params[at]?.name);
   return wanted.length <= others.length
@@ -69,7 +67,7 @@ function sharedOf(put: Callable, get: Callable, value: number): [own: number, pu
 }
 
 function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable): Pick<PutAndGet, 'at' | 'count'>[] {
-  const cells = positionsOf(get, 'cell');
+  const cells = rolesOf(get, 'cell');
   const hasResult = !isStatus(get) || traits.dataflow(get).outputs.length === 0;
   const places = [...cells, ...(hasResult ? [RESULT] : [])];
   if (kind === 'number')
@@ -78,8 +76,8 @@ function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable)
     givenType(traits.spec, get, at).spelling === pointee(type)?.spelling.replace('const ', '');
   const buffers =
     kind === 'array'
-      ? positionsOf(get, 'array').filter(isAlike)
-      : [...positionsOf(get, 'output'), ...places.filter((at) => isData(givenType(traits.spec, get, at)))];
+      ? rolesOf(get, 'array').filter(isAlike)
+      : [...rolesOf(get, 'output'), ...places.filter((at) => isData(givenType(traits.spec, get, at)))];
   return buffers.flatMap((at) => {
     const room = lengthPosition(get.contract, at);
     const counts = [
@@ -92,9 +90,7 @@ function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable)
 
 /** The ways in which types let `get` give back something that `put` was given. */
 export const pairsOf = (traits: ApiTraits, put: Callable, get: Callable): PutAndGet[] =>
-  put === get ||
-  positionsOf(get, 'bytes').length + positionsOf(get, 'callback').length > 0 ||
-  positionsOf(get, 'object').length > 1
+  put === get || rolesOf(get, 'bytes').length + rolesOf(get, 'callback').length > 0 || rolesOf(get, 'object').length > 1
     ? []
     : traits
         .dataflow(put)

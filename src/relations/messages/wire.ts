@@ -8,7 +8,7 @@ import { bytesOf, sizeOfAll } from '../../program/pipes.js';
 import { type Arg, NULL, number, RESULT, refAt, refTo, type Step, text } from '../../program/sequence.js';
 import { FILE_NAMES } from '../../program/validate.js';
 import { need, type RelationTest } from '../relation-test.js';
-import { typeAt } from '../streams/flow.js';
+import { rolesOf, typeAt } from '../streams/flow.js';
 import { Options } from '../streams/options.js';
 import type { ApiTraits } from '../traits.js';
 
@@ -35,9 +35,6 @@ export interface Wire {
 
 const MOST = { makers: 3, closers: 4, outlets: 3 };
 const SPARES = [0, 1 << 18];
-
-const rolesOf = ({ contract }: Callable, ...kinds: string[]): number[] =>
-  contract.roles.flatMap((role, index) => (kinds.includes(role.kind) ? [index] : []));
 
 /** The position of the bytes over which a maker sets up a reader or a writer, or -1. */
 function mediumOf(maker: Callable): number {

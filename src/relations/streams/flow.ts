@@ -5,7 +5,7 @@ import type { Callable } from '../../program/api-spec.js';
 import { functionOf, isStandardString } from '../../program/callback.js';
 import { onlyDoes } from '../../program/code-facts.js';
 import { factsOf } from '../../program/operation.js';
-import { lengthPosition, takesPath } from '../../program/contract.js';
+import { lengthPosition, type Role, takesPath } from '../../program/contract.js';
 import { isTruthType } from '../../program/failure.js';
 import { wroteAllOf } from '../../program/pipes.js';
 import { type Arg, RESULT, type Script } from '../../program/sequence.js';
@@ -84,6 +84,10 @@ export interface Objects {
 const positionsOf = ({ params }: Callable, test: (type: CType, index: number) => unknown): number[] =>
   params.flatMap(({ type }, index) => (test(type, index) ? [index] : []));
 
+/** The positions of the parameters that have one of these roles. */
+export const rolesOf = ({ contract }: Callable, ...kinds: Role['kind'][]): number[] =>
+  contract.roles.flatMap((role, index) => (kinds.includes(role.kind) ? [index] : []));
+
 export function typeAt({ contract }: Callable, position: number): string | undefined {
   const role = contract.roles[position];
   return role?.kind === 'object' && role.effect === 'uses' && !role.indirect && !role.times ? role.type : undefined;
@@ -116,9 +120,6 @@ const isPlain = ({ contract, operation }: Callable): boolean =>
   operation.form !== 'constructor' &&
   contract.roles.every((role) => role.kind !== 'array' && (role.kind !== 'object' || role.effect === 'uses'));
 
-const numbersOf = (callable: Callable): number[] =>
-  positionsOf(callable, (_, index) => callable.contract.roles[index]?.kind === 'number');
-
 /** The position of the address of a pointer to bytes that the call advances, with the address of their number after it. */
 export const cursorOf = (callable: Callable, side: 'input' | 'output'): number | undefined =>
   positionsOf(callable, (type, index) => {
@@ -144,13 +145,13 @@ export const isCursor = (callable: Callable, position: number): boolean => curso
 export function inputsOf(traits: ApiTraits, callable: Callable): number[] {
   const { subject, carrier } = objectsOf(traits, callable);
   const { roles } = callable.contract;
-  const given = positionsOf(callable, (_, index) => roles[index]?.kind === 'bytes');
+  const given = rolesOf(callable, 'bytes');
   const isFree = (index: number): boolean => {
     const role = roles[index];
     if (role?.kind !== 'bytes') return false;
     return (role.style === 'data' || role.style === 'text') && !role.least && !role.isClosed;
   };
-  const numbers = numbersOf(callable);
+  const numbers = rolesOf(callable, 'number');
   if (!isPlain(callable)) return [];
   if (subject < 0) return given.filter(isFree).slice(-2).toReversed();
   if (given.length > 0) return given.length === 1 && numbers.length <= 2 ? given.filter(isFree) : [];
@@ -257,7 +258,7 @@ export function endsOf(traits: ApiTraits, feed: FlowPort): FlowPort[] {
     isPlain(each) &&
     objectsOf(traits, each).type === type &&
     each.contract.roles.every(({ kind }) => kind !== 'bytes') &&
-    numbersOf(each).length === 0 &&
+    rolesOf(each, 'number').length === 0 &&
     !(traits.isConst(each) && traits.isUnspecified(each));
   const others = traits.calls
     .filter((each) => each !== feeder && isEnd(each))
@@ -267,7 +268,7 @@ export function endsOf(traits: ApiTraits, feed: FlowPort): FlowPort[] {
         output,
       })),
     );
-  const flags = numbersOf(feeder)
+  const flags = rolesOf(feeder, 'number')
     .filter((index) => index !== feed.input)
     .flatMap((index): Arg[] => {
       const role = feeder.contract.roles[index];

@@ -47,7 +47,7 @@ export function guessFlow(
       : words(flag?.kind === 'constant' ? flag.names.join() : op).some((word) => namedOnly('digests', word)),
   );
   const makers = traits.calls.filter((each) => each.contract.yields.some((made) => made.type === type));
-  const start = starter ?? makers.toSorted((a, b) => kinship(b, feeder) - kinship(a, feeder))[0];
+  const start = starter ?? closestTo(feeder.name, makers, ({ name }) => name)[0];
   return { start: start?.name, feed, finish };
 }
 
@@ -57,6 +57,19 @@ export function kinship(a: Pick<Callable, 'name'>, b: Pick<Callable, 'name'>): n
     words(name).map((word) => word.replace(/(e|er|ed|or)$/, ''));
   const shared = stems(a).filter((stem) => stems(b).includes(stem)).length;
   return shared - (stems(a).length + stems(b).length - 2 * shared) / 10;
+}
+
+/** The items in the order of their kinship with a name, the closest first. */
+export const closestTo = <T>(name: string, items: readonly T[], nameOf: (item: T) => string): T[] =>
+  items.toSorted((a, b) => kinship({ name: nameOf(b) }, { name }) - kinship({ name: nameOf(a) }, { name }));
+
+/** The variant that an experiment found for a relation between these functions. */
+export function foundVariant(relation: string, members: readonly Callable[]): string | undefined {
+  const key = ruleKey(
+    relation,
+    members.map(({ name }) => name),
+  );
+  return members[0]?.contract.laws?.find((law) => ruleKey(law.relation, law.functions) === key)?.variant;
 }
 
 interface StreamKind {
@@ -85,11 +98,7 @@ export function streamRelation({ members: count, guess, instantiate, ...rest }: 
     isFitted: true,
     instantiateVariant,
     instantiate(traits, ...members) {
-      const key = ruleKey(
-        rest.name,
-        members.map(({ name }) => name),
-      );
-      const found = members[0]?.contract.laws?.find((law) => ruleKey(law.relation, law.functions) === key)?.variant;
+      const found = foundVariant(rest.name, members);
       if (found !== undefined) return instantiateVariant(traits, found, ...members);
       const law = members.length >= count ? guess(traits, ...members) : undefined;
       return law && instantiate(traits, law, ...members);

@@ -19,7 +19,7 @@ import {
   type Statuses,
   UNLIMITED,
 } from '../../../relations/streams/flow.js';
-import { kinship } from '../../../relations/streams/laws.js';
+import { closestTo } from '../../../relations/streams/laws.js';
 import { ESSENTIAL } from '../../../relations/streams/same-runs.js';
 import type { FlowSource } from '../../../relations/streams/stream-case.js';
 import type { Learning } from '../learning.js';
@@ -114,9 +114,7 @@ class FlowFitter {
   private async findEnds(feeds: readonly Pick<Flow, 'feed'>[]): Promise<void> {
     const { traits, strict } = this.learning.oracles;
     const { feed } = this.flow;
-    const all = endsOf(traits, feed).toSorted(
-      (a, b) => kinship(strict.get(b.op), strict.get(feed.op)) - kinship(strict.get(a.op), strict.get(feed.op)),
-    );
+    const all = closestTo(feed.op, endsOf(traits, feed), ({ op }) => op);
     const onlyShows = ({ op }: FlowPort): boolean => traits.isConst(strict.get(op));
     const ends = all.filter((port) => !onlyShows(port) && port.op !== this.flow.begin?.op).slice(0, MOST_ENDS);
     const tells = ({ op, output }: FlowPort): boolean =>

@@ -1,10 +1,9 @@
 // Runs a supposed law of streams on some bases, and counts how each of its checks fared.
 import { type Expression, refsIn } from '../../../program/expression.js';
-import { describeObserved, edgeOf, isComplete, type Trace } from '../../../program/observation.js';
+import { describeObserved, edgeOf, type Trace } from '../../../program/observation.js';
 import { PIPE } from '../../../program/pipes.js';
 import {
   type Arg,
-  type Check,
   keyOf,
   lengthOf,
   number,
@@ -14,14 +13,12 @@ import {
   type Step,
   withArg,
 } from '../../../program/sequence.js';
-import { tried } from '../../../relations/relation.js';
 import { type BaseSequence, need, type RelationTest } from '../../../relations/relation-test.js';
-import { derive } from '../../../relations/rules.js';
 import type { FlowRun } from '../../../relations/streams/flow-run.js';
 import { irregularity } from '../../oracles/irregular.js';
-import { checkVerdicts } from '../../oracles/outcome-checker.js';
 import { streamBase } from '../../oracles/stream-bases.js';
 import type { Learning } from '../learning.js';
+import { runSupposals } from '../supposals.js';
 
 /** One case that ran, and what its last run did. */
 export interface Sighting {
@@ -74,39 +71,6 @@ function figure(trace: Trace, expression: Expression | undefined): number | unde
   const [ref] = expression ? refsIn(expression) : [];
   const seen = ref && trace.values.get(keyOf(ref));
   return seen?.kind === 'int' ? Number(seen.value) : undefined;
-}
-
-export interface SupposalRun {
-  readonly trace: Trace;
-  readonly held: readonly Check[];
-  readonly broken: readonly Check[];
-}
-
-/** Runs each case. One that does not apply, or does not run to its end, gives undefined. */
-export async function runSupposals(
-  learning: Learning,
-  cases: readonly { readonly base: BaseSequence | undefined; readonly supposal: (test: RelationTest) => void }[],
-): Promise<(SupposalRun | undefined)[]> {
-  const sequences = cases.map(({ base, supposal }) => {
-    const members = base?.steps.filter(({ id }) => id === base.anchor).map(({ op }) => op) ?? [];
-    const rule = {
-      key: '',
-      relation: '',
-      kind: { name: '' },
-      statement: '',
-      support: tried(),
-      members,
-      derive: supposal,
-    };
-    return base && derive(learning.oracles.traits, rule, base)?.sequence;
-  });
-  const traces = await learning.trace(sequences.filter((each) => each !== undefined));
-  return sequences.map((sequence) => {
-    const trace = sequence && traces.shift();
-    return sequence && trace && isComplete(trace) && trace.thrown.length === 0
-      ? { trace, ...checkVerdicts(sequence, trace) }
-      : undefined;
-  });
 }
 
 export async function sight(
