@@ -6,7 +6,6 @@ import {
   type Expression,
   isComparison,
   type Leaf,
-  levelOf,
   literal,
   not,
   type Operator,
@@ -50,14 +49,16 @@ const exact = (value: number | undefined): Value | undefined =>
 export function evaluate(expression: Expression, read: (leaf: Leaf) => number | undefined): Value | undefined {
   if (expression.kind === 'number')
     return expression.exact === undefined ? exact(expression.value) : BigInt.asIntN(64, integerOf(expression));
-  if ('index' in expression) return exact(read(expression));
+  if (expression.kind === 'param' || expression.kind === 'content' || expression.kind === 'capacity')
+    return exact(read(expression));
   if (expression.kind === 'not') {
     const operand = evaluate(expression.operand, read);
     return operand === undefined ? undefined : truth(!isTrue(operand));
   }
   if (expression.kind !== 'binary') return undefined;
   const { operator } = expression;
-  const [left, right] = [evaluate(expression.left, read), evaluate(expression.right, read)];
+  const left = evaluate(expression.left, read);
+  const right = evaluate(expression.right, read);
   if (operator === '&&' || operator === '||') {
     const deciding = operator === '||';
     if ([left, right].some((side) => side !== undefined && isTrue(side) === deciding)) return truth(deciding);
@@ -73,24 +74,29 @@ export function evaluate(expression: Expression, read: (leaf: Leaf) => number | 
 function asTruth(expression: Expression): Expression {
   const isTruth =
     expression.kind === 'binary'
-      ? isComparison(expression.operator) || levelOf(expression.operator) <= levelOf('&&')
-      : ['number', 'not'].includes(expression.kind) ||
+      ? expression.operator === '&&' || expression.operator === '||' || isComparison(expression.operator)
+      : expression.kind === 'number' ||
+        expression.kind === 'not' ||
         (expression.kind === 'builtin' && expression.name !== 'strlen' && expression.name !== 'digest');
   return isTruth ? expression : binary(expression, '!=', literal(0));
 }
 
+function folded(part: Expression): Expression | undefined {
+  if (part.kind === 'not') return not(fold(part.operand));
+  if (part.kind !== 'binary') return undefined;
+  const { operator } = part;
+  const left = fold(part.left);
+  const right = fold(part.right);
+  if (operator === '&&') return asTruth(allOf(left, right));
+  if (operator === '||') return asTruth(anyOf(left, right));
+  if (operator === '+' && right.kind === 'number' && right.value === 0) return left;
+  if (left.kind === 'text' && right.kind === 'number') return fold(binary(literal(1), operator, right));
+  const whole = left === part.left && right === part.right ? part : binary(left, operator, right);
+  const value = left.kind === 'number' && right.kind === 'number' ? evaluate(whole, () => undefined) : undefined;
+  return value === undefined ? whole : typeof value === 'number' ? literal(value) : exactly(value);
+}
+
 /** Works out the parts that are constant. */
 export function fold(expression: Expression): Expression {
-  return rewrite(expression, (part) => {
-    if (part.kind === 'not') return not(fold(part.operand));
-    if (part.kind !== 'binary') return undefined;
-    const [left, right] = [fold(part.left), fold(part.right)];
-    if (part.operator === '&&') return asTruth(allOf(left, right));
-    if (part.operator === '||') return asTruth(anyOf(left, right));
-    if (part.operator === '+' && right.kind === 'number' && right.value === 0) return left;
-    if (left.kind === 'text' && right.kind === 'number') return fold({ ...part, left: literal(1), right });
-    if (left.kind !== 'number' || right.kind !== 'number') return binary(left, part.operator, right);
-    const value = evaluate({ ...part, left, right }, () => undefined);
-    return value === undefined ? { ...part, left, right } : typeof value === 'number' ? literal(value) : exactly(value);
-  });
+  return rewrite(expression, folded);
 }

@@ -86,15 +86,19 @@ export const isComparison = (operator: Operator): boolean => operator in OPPOSIT
 export function not(operand: Expression): Expression {
   if (operand.kind === 'number') return operand.value === 0 ? TRUE : FALSE;
   const opposite = operand.kind === 'binary' ? OPPOSITES[operand.operator] : undefined;
-  return operand.kind === 'binary' && opposite ? { ...operand, operator: opposite } : { kind: 'not', operand };
+  return operand.kind === 'binary' && opposite
+    ? binary(operand.left, opposite, operand.right)
+    : { kind: 'not', operand };
 }
 
 function joined(operator: '&&' | '||', terms: readonly Expression[]): Expression {
-  const [neutral, deciding] = operator === '&&' ? [TRUE, FALSE] : [FALSE, TRUE];
-  const decides = (term: Expression): boolean => term.kind === 'number' && (term.value !== 0) === (operator === '||');
-  if (terms.some(decides)) return deciding;
-  const [first = neutral, ...rest] = terms.filter(({ kind }) => kind !== 'number');
-  return rest.reduce((left, right) => binary(left, operator, right), first);
+  const isAny = operator === '||';
+  let all: Expression | undefined;
+  for (const term of terms) {
+    if (term.kind !== 'number') all = all ? binary(all, operator, term) : term;
+    else if ((term.value !== 0) === isAny) return isAny ? TRUE : FALSE;
+  }
+  return all ?? (isAny ? FALSE : TRUE);
 }
 
 export const allOf = (...terms: Expression[]): Expression => joined('&&', terms);
@@ -116,13 +120,20 @@ export function partsOf(expression: Expression): Expression[] {
 
 /** Rebuilds from the top. Where `change` gives a replacement, it does not look inside. */
 export function rewrite(expression: Expression, change: (part: Expression) => Expression | undefined): Expression {
-  const inner = (part: Expression): Expression => rewrite(part, change);
   const changed = change(expression);
   if (changed) return changed;
-  if (expression.kind === 'binary')
-    return { ...expression, left: inner(expression.left), right: inner(expression.right) };
-  if ('operand' in expression) return { ...expression, operand: inner(expression.operand) };
-  return 'args' in expression ? { ...expression, args: expression.args.map(inner) } : expression;
+  switch (expression.kind) {
+    case 'binary':
+      return binary(rewrite(expression.left, change), expression.operator, rewrite(expression.right, change));
+    case 'old':
+    case 'not':
+      return { kind: expression.kind, operand: rewrite(expression.operand, change) };
+    case 'call':
+    case 'builtin':
+      return { ...expression, args: expression.args.map((arg) => rewrite(arg, change)) };
+    default:
+      return expression;
+  }
 }
 
 /** An integer that only an unsigned type holds. Expressions count it as negative. */
@@ -130,12 +141,12 @@ export const isPastSigned = (expression: Expression): boolean =>
   expression.kind === 'number' && expression.exact !== undefined && BigInt(expression.exact) >= 2n ** 63n;
 
 /** Whether it asks if such an integer is less or greater, to which the library would give another answer. */
-export const ordersPastSigned = (expression: Expression): boolean =>
-  expression.kind === 'binary'
-    ? [expression.left, expression.right].some(
-        (side) => (isPastSigned(side) && /^[<>]/.test(expression.operator)) || ordersPastSigned(side),
-      )
-    : expression.kind === 'not' && ordersPastSigned(expression.operand);
+export function ordersPastSigned(expression: Expression): boolean {
+  if (expression.kind !== 'binary') return expression.kind === 'not' && ordersPastSigned(expression.operand);
+  const { left, operator, right } = expression;
+  if ((isPastSigned(left) || isPastSigned(right)) && /^[<>]/.test(operator)) return true;
+  return ordersPastSigned(left) || ordersPastSigned(right);
+}
 
 export const numbersIn = (expression: Expression): number[] =>
   partsOf(expression).flatMap((part) => (part.kind === 'number' ? [part.value] : []));

@@ -57,6 +57,11 @@ export function objectArg({ indirect, times }: ObjectRole, ref: Ref): Arg {
   return indirect ? { kind: 'cell', initial: refTo(ref) } : refTo(ref);
 }
 
+function isReadOnly(params: Callable['params'], position: number): boolean {
+  const type = params[position]?.type;
+  return type !== undefined && (pointee(type)?.isConst ?? true);
+}
+
 const rootOf = (object: Tracked): Tracked =>
   object.destructor === undefined && object.sources[0] ? rootOf(object.sources[0]) : object;
 
@@ -118,18 +123,15 @@ export class Lifetimes {
     if (params[index]?.type.cpp?.passing === 'moved' && !(object.isAutomatic && object.ownership === 'owned'))
       return false;
     if (object.isAutomatic && role.effect === 'destroys' && operation.kind === 'helper') return false;
-    const isReadOnly = (position: number): boolean => {
-      const type = params[position]?.type;
-      return type !== undefined && (pointee(type)?.isConst ?? true);
-    };
     if (role.preparedBy && !object.calls.some((name) => role.preparedBy?.includes(name))) return false;
     if (object.finished?.precluded.includes(operation.name)) return false;
-    if (object.isConst && !isReadOnly(index)) return false;
+    if (object.isConst && !isReadOnly(params, index)) return false;
     if (role.family !== undefined && role.effect !== 'initialises' && object.destructor !== role.family) return false;
     for (let other = 0; other < args.length; other++) {
       const chosen = other === index ? undefined : this.find(args[other]);
       if (!chosen) continue;
-      if (chosen === object && (object.isStruct || !isReadOnly(index) || !isReadOnly(other))) return false;
+      if (chosen === object && (object.isStruct || !isReadOnly(params, index) || !isReadOnly(params, other)))
+        return false;
       // Nothing may come to hold itself.
       const otherRole = contract.roles[other];
       if (role.effect === 'transfers' && isHeldBy(chosen, object)) return false;
@@ -150,8 +152,7 @@ export class Lifetimes {
   }
 
   /** Whether each object that the step names exists and may be used so. */
-  allows({ op, args }: Step): boolean {
-    const callable = this.spec.get(op);
+  allows({ op, args }: Step, callable = this.spec.get(op)): boolean {
     return callable.contract.roles.every((role, index) => {
       const object = this.find(args[index]);
       if (role.kind !== 'object') return object?.state !== 'gone';
@@ -175,7 +176,7 @@ export class Lifetimes {
       if (role?.kind === 'bytes') this.keepAlive(callable, step, index, used[0]);
       if (role?.kind !== 'object' || !object) return;
       if (role.effect === 'uses') object.calls.push(step.op);
-      const isMoved = callable.params[index]?.type.cpp?.passing === 'moved';
+      const isMoved = this.spec.api.cpp !== undefined && callable.params[index]?.type.cpp?.passing === 'moved';
       if (role.invalidates || isMoved) this.invalidate(object, step.id);
       if (isMoved) object.state = 'spent';
       if (role.retains) object.references++;

@@ -136,9 +136,12 @@ export const itemsIn = (steps: readonly Step[]): number =>
     0,
   );
 
-export function withArg(step: Step, index: number, arg: Arg): Step {
-  return { ...step, args: step.args.with(index, arg) };
-}
+/** The same call under another id or with other arguments. A spread is slower, and gives objects of many shapes. */
+export const stepLike = ({ op, repeat }: Omit<Step, 'id'>, id: number, args: readonly Arg[]): Step =>
+  repeat ? { id, op, args, repeat } : { id, op, args };
+
+export const withArg = (step: Step, index: number, arg: Arg): Step =>
+  stepLike(step, step.id, step.args.with(index, arg));
 
 /** Without the steps that `isDropped` picks, and without all that use their values. */
 export function without(
@@ -173,16 +176,16 @@ export function withSources(steps: readonly Step[], ids: Iterable<number>): Set<
   return all;
 }
 
+function withRefs(arg: Arg, change: (ref: Ref) => Ref): Arg {
+  if (arg.kind === 'ref') return refTo(change(arg.ref));
+  if (arg.kind === 'cell') return { kind: 'cell', initial: withRefs(arg.initial, change) };
+  if (arg.kind === 'array') return { kind: 'array', items: arg.items.map((item) => withRefs(item, change)) };
+  return arg.kind === 'rest' ? { ...arg, ref: change(arg.ref) } : arg;
+}
+
 export function mapRefs(step: Step, change: (ref: Ref) => Ref): Step {
-  const mapped = (arg: Arg): Arg =>
-    arg.kind === 'cell'
-      ? { ...arg, initial: mapped(arg.initial) }
-      : arg.kind === 'array'
-        ? { ...arg, items: arg.items.map(mapped) }
-        : 'ref' in arg
-          ? { ...arg, ref: change(arg.ref) }
-          : arg;
-  return { ...step, args: step.args.map(mapped) };
+  const args = step.args.map((arg) => withRefs(arg, change));
+  return stepLike(step, step.id, args);
 }
 
 /** Numbers the steps from `first`, so that equal programs are equal data. */

@@ -16,11 +16,13 @@ function hasFraction(arg: Arg): boolean {
   return arg.kind === 'cell' ? hasFraction(arg.initial) : arg.kind === 'array' && arg.items.some(hasFraction);
 }
 
+const NUMBER_KINDS: ReadonlySet<Arg['kind']> = new Set(['number', 'constant', 'ref', 'rest', 'cell']);
+
 export function fitsRole({ contract, operation, params, sizes }: Callable, index: number, arg: Arg): boolean {
   const role = contract.roles[index];
-  const type = params[index]?.type;
+  const type = hasFraction(arg) ? params[index]?.type : undefined;
   const held = type && (pointee(type) ?? type).kind;
-  if (held && held !== 'float' && held !== 'record' && hasFraction(arg)) return false;
+  if (held && held !== 'float' && held !== 'record') return false;
   if (arg.kind === 'null') return role?.kind === 'context' || contract.nullable.includes(index);
   switch (role?.kind) {
     case 'bytes':
@@ -52,10 +54,10 @@ export function fitsRole({ contract, operation, params, sizes }: Callable, index
         return (
           arg.kind === 'constant' && arg.names.length === 1 && role.constants.some(({ name }) => name === arg.names[0])
         );
-      return ['number', 'constant', 'ref', 'rest', 'cell'].includes(arg.kind);
+      return NUMBER_KINDS.has(arg.kind);
     case 'length':
     case 'unit':
-      return ['number', 'constant', 'ref', 'rest', 'cell'].includes(arg.kind);
+      return NUMBER_KINDS.has(arg.kind);
     default:
       return false;
   }
@@ -66,44 +68,47 @@ function readsToTerminator({ contract }: Callable, index: number): boolean {
   return role?.kind === 'bytes' && role.style === 'text' && lengthPosition(contract, index) < 0;
 }
 
+/** Whether the earlier value that an argument names, if any, exists and is of a type that fits. */
+function exists(spec: ApiSpec, callable: Callable, index: number, arg: Arg, earlier: readonly Step[]): boolean {
+  const ref = refIn(arg);
+  if (!ref) return true;
+  const source = earlier.find(({ id }) => id === ref.step);
+  if (!source || (source.repeat && source.repeat.while === undefined)) return false;
+  const held = ref.arg === undefined ? undefined : source.args[ref.arg]?.kind;
+  if (ref.arg !== undefined && held !== 'cell' && held !== 'space') return false;
+  const role = callable.contract.roles[index]?.kind;
+  if (role === 'object' || role === 'cell') return true;
+  // A mutation may have put another function in the source's place.
+  const { operation, params, contract } = spec.get(source.op);
+  const given = params[ref.arg ?? -1]?.type ?? operation.result;
+  const type = held === 'cell' ? (pointee(given) ?? given) : given;
+  if (ref.arg === undefined && readsToTerminator(callable, index)) return isText(type) && !contract.unterminated;
+  return role === 'bytes' ? isData(type) : isNumber(type);
+}
+
 /** Whether a step is valid where `lifetimes` stands, after the steps `earlier`. */
 export function isValidStep(spec: ApiSpec, lifetimes: Lifetimes, earlier: readonly Step[], step: Step): boolean {
   const callable = spec.find(step.op);
   if (!callable || callable.contract.unusable !== undefined || step.args.length !== callable.params.length)
     return false;
-  const exists = (arg: Arg, index: number): boolean => {
-    const ref = refIn(arg);
-    if (!ref) return true;
-    const source = earlier.find(({ id }) => id === ref.step);
-    const held = source?.args[ref.arg ?? -1]?.kind;
-    if (!source || (ref.arg !== undefined && held !== 'cell' && held !== 'space')) return false;
-    if (source.repeat && source.repeat.while === undefined) return false;
-    // A mutation may have put another function in the source's place.
-    const { operation, params, contract } = spec.get(source.op);
-    const given = params[ref.arg ?? -1]?.type ?? operation.result;
-    const type = held === 'cell' ? (pointee(given) ?? given) : given;
-    const role = callable.contract.roles[index]?.kind;
-    if (ref.arg === undefined && readsToTerminator(callable, index)) return isText(type) && !contract.unterminated;
-    return role === 'bytes' ? isData(type) : role === 'object' || role === 'cell' || isNumber(type);
-  };
-  if (!isValidLoop(callable, step)) return false;
   return (
-    step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(arg, index)) &&
-    spec.satisfies(step) &&
-    meetsFactors(spec, step, earlier) &&
-    lifetimes.allows(step)
+    isValidLoop(callable, step) &&
+    step.args.every((arg, index) => fitsRole(callable, index, arg) && exists(spec, callable, index, arg, earlier)) &&
+    (callable.conditions.length === 0 || spec.satisfies(step)) &&
+    (!callable.contract.sizeFactors || meetsFactors(spec, step, earlier)) &&
+    lifetimes.allows(step, callable)
   );
 }
 
-/** The first step that breaks a contract or names a value that does not exist. */
-export function firstMisuse(spec: ApiSpec, steps: readonly Step[]): Step | undefined {
-  const lifetimes = new Lifetimes(spec);
+/** The first step that breaks a contract or names a value that does not exist. `lifetimes` follows the steps before it. */
+export function firstMisuse(spec: ApiSpec, steps: readonly Step[], lifetimes = new Lifetimes(spec)): Step | undefined {
   const earlier: Step[] = [];
-  const ids = new Set<number>();
+  let highest = -1;
   return steps.find((step) => {
-    if (ids.has(step.id) || !isValidStep(spec, lifetimes, earlier, step)) return true;
+    const isRepeated = step.id <= highest && earlier.some(({ id }) => id === step.id);
+    if (isRepeated || !isValidStep(spec, lifetimes, earlier, step)) return true;
     earlier.push(step);
-    ids.add(step.id);
+    highest = Math.max(highest, step.id);
     lifetimes.apply(step);
     return false;
   });

@@ -32,6 +32,7 @@ import {
   refTo,
   RESULT,
   type Step,
+  stepLike,
   text,
 } from '../program/sequence.js';
 import { isFallback, isStatus, type ValueSlot } from './dataflow.js';
@@ -150,7 +151,7 @@ export class RelationTest {
 
   /** Adds a step under a new id. */
   again(step: Omit<Step, 'id'>): Step {
-    const added = { ...step, id: this.nextId++ };
+    const added = stepLike(step, this.nextId++, step.args);
     this.steps.push(added);
     return added;
   }
@@ -253,12 +254,18 @@ export class RelationTest {
     return failure ? bind(this.spec, step, failure) : not(this.succeeded(step));
   }
 
+  private slotValue(step: Step, slot: ValueSlot, arg: Arg, value: Expression, lengthArg: Arg | undefined): SlotValue {
+    return lengthArg
+      ? { slot, arg, value, lengthArg, length: passed(this.spec, step, 0, lengthArg) }
+      : { slot, arg, value };
+  }
+
   inputs(step: Step): SlotValue[] {
     return this.traits.dataflow(this.spec.get(step.op)).inputs.map((slot) => {
       const [arg, told] = [need(step.args[slot.position]), step.args[slot.length ?? -1]];
       const lengthArg = told?.kind === 'cell' ? told.initial : told;
       const value = passed(this.spec, step, slot.position);
-      return { slot, arg, value, ...(lengthArg && { lengthArg, length: passed(this.spec, step, 0, lengthArg) }) };
+      return this.slotValue(step, slot, arg, value, lengthArg);
     });
   }
 
@@ -278,12 +285,7 @@ export class RelationTest {
               ? undefined
               : number(slot.size)
             : refTo(refAt(step.id, slot.length));
-        return {
-          slot,
-          arg: refTo(ref),
-          value: valueAt(ref),
-          ...(lengthArg && { lengthArg, length: passed(this.spec, step, 0, lengthArg) }),
-        };
+        return this.slotValue(step, slot, refTo(ref), valueAt(ref), lengthArg);
       });
   }
 
@@ -343,11 +345,12 @@ export class RelationTest {
 
   /** Adds a check, which the harness evaluates after the steps so far, wherever all of `given` and the assumptions hold. */
   check(label: string, holds: Expression, ...given: Expression[]): void {
-    const claim = { given: allOf(this.premise, ...given.map(fold)), holds: fold(holds) };
-    const isIdle = claim.holds.kind === 'number' || (claim.given.kind === 'number' && claim.given.value === 0);
-    const thrower = this.thrower && { thrower: this.thrower.id };
-    if (!isIdle && !ordersPastSigned(claim.holds) && !ordersPastSigned(claim.given))
-      this.checks.push({ ...claim, ...thrower, label, step: need(this.steps.at(-1)).id });
+    const premise = given.length > 0 ? allOf(this.premise, ...given.map(fold)) : this.premise;
+    const claim = fold(holds);
+    const isIdle = claim.kind === 'number' || (premise.kind === 'number' && premise.value === 0);
+    if (isIdle || ordersPastSigned(claim) || ordersPastSigned(premise)) return;
+    const check = { given: premise, holds: claim, label, step: need(this.steps.at(-1)).id };
+    this.checks.push(this.thrower ? { ...check, thrower: this.thrower.id } : check);
   }
 
   /** Up to `count` of the items, starting from one that the salt picks. */

@@ -1,7 +1,8 @@
 // Finds the rules of an API, and derives the sequences that test them.
 import { isRigged } from '../program/helpers.js';
-import { withCleanup } from '../program/lifetimes.js';
-import { allSteps, MAX_CLAIMS, MAX_STEPS, type Sequence } from '../program/sequence.js';
+import { Lifetimes } from '../program/lifetimes.js';
+import { groupBy } from '../program/lists.js';
+import { MAX_CLAIMS, MAX_STEPS, nextId, type Sequence } from '../program/sequence.js';
 import { firstMisuse } from '../program/validate.js';
 import * as kinds from './kinds.js';
 import { type Relation, type Rule, ruleKey, tried, UNMENTIONED } from './relation.js';
@@ -128,11 +129,13 @@ export function derive(traits: ApiTraits, rule: Rule, base: BaseSequence, isCont
     const { steps, checks, observerCalls, judge, replays } = test;
     const isCrowded =
       checks.length > MAX_CLAIMS &&
-      steps.some(({ id }) => checks.filter(({ step }) => step === id).length > MAX_CLAIMS);
-    if ((checks.length === 0 && !judge) || steps.length > MAX_STEPS || isCrowded || firstMisuse(traits.spec, steps))
-      return undefined;
-    const sequence = { ...withCleanup(traits.spec, steps), checks, ...(replays.size > 0 && { replays }) };
-    return allSteps(sequence).length <= MAX_STEPS ? { sequence, observerCalls, judge } : undefined;
+      [...groupBy(checks, ({ step }) => step).values()].some(({ length }) => length > MAX_CLAIMS);
+    if ((checks.length === 0 && !judge) || steps.length > MAX_STEPS || isCrowded) return undefined;
+    const lifetimes = new Lifetimes(traits.spec);
+    if (firstMisuse(traits.spec, steps, lifetimes)) return undefined;
+    const cleanup = lifetimes.cleanup(nextId(steps));
+    const sequence = replays.size > 0 ? { steps, cleanup, checks, replays } : { steps, cleanup, checks };
+    return steps.length + cleanup.length <= MAX_STEPS ? { sequence, observerCalls, judge } : undefined;
   } catch (error) {
     if (error === NOT_APPLICABLE) return undefined;
     throw error;

@@ -38,12 +38,17 @@ export class ApiTraits {
   }
 
   memoized<T>(key: string, make: () => T): T {
-    if (!this.memo.has(key)) this.memo.set(key, make());
-    return this.memo.get(key) as T;
+    const known = this.memo.get(key);
+    if (known !== undefined || this.memo.has(key)) return known as T;
+    const made = make();
+    this.memo.set(key, made);
+    return made;
   }
 
   dataflow(callable: Callable): Dataflow {
-    const dataflow = this.dataflows.get(callable) ?? dataflowOf(callable);
+    const known = this.dataflows.get(callable);
+    if (known) return known;
+    const dataflow = dataflowOf(callable);
     this.dataflows.set(callable, dataflow);
     return dataflow;
   }

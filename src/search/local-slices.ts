@@ -17,6 +17,8 @@ async function openThreads(setup: SliceSetup, cores: number): Promise<SliceBacke
     teardown: 'close',
     workerData: setup,
     execArgv: [],
+    // A batch lives until its results are in. With less room for new objects, each collection would copy it again.
+    resourceLimits: { maxYoungGenerationSizeMb: 144 },
     // A thread starts with its first slice, and then keeps its harness and its optimised code to the end.
     ...{ minThreads: 0, maxThreads: cores, idleTimeout: 2 ** 31 - 1 },
     // An idle thread must go on handling the events of its harness process.

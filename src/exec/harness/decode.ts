@@ -101,20 +101,30 @@ export function decodeOutcome(report: Buffer, sequence: Sequence): Outcome {
     novel: report.readUInt8(7) !== 0,
     cost: report.readUInt32LE(8),
     skipped,
-    ...(states && { states }),
   };
+  if (states) Object.assign(outcome, { states });
   if (ending === 'crash') return { ...outcome, fault };
   return ending === 'leak' && leakedAt !== undefined ? { ...outcome, leakedAt } : outcome;
 }
 
-function observed(kind: (typeof FACTS)[number] | undefined, payload: Buffer, refOf: (slot: number) => Ref): Observed {
-  if (kind === 'int' || kind === 'unsigned')
-    return { kind: 'int', value: kind === 'int' ? payload.readBigInt64LE() : payload.readBigUInt64LE() };
-  if (kind === 'float') return { kind, value: payload.readDoubleLE() };
-  if (kind === 'text') return { kind, length: payload.readUInt32LE(), text: payload.toString('latin1', 4) };
-  if (kind === 'bytes') return { kind, text: payload.toString('latin1') };
+/** The value whose payload is in `report` from `at` to `end`. */
+function observed(
+  kind: (typeof FACTS)[number] | undefined,
+  report: Buffer,
+  at: number,
+  end: number,
+  steps: readonly Step[],
+): Observed {
+  if (kind === 'int' || kind === 'unsigned') {
+    const isSmall = report.readUInt32LE(at + 4) === 0;
+    if (isSmall) return { kind: 'int', value: BigInt(report.readUInt32LE(at)) };
+    return { kind: 'int', value: kind === 'int' ? report.readBigInt64LE(at) : report.readBigUInt64LE(at) };
+  }
+  if (kind === 'float') return { kind, value: report.readDoubleLE(at) };
+  if (kind === 'text') return { kind, length: report.readUInt32LE(at), text: report.toString('latin1', at + 4, end) };
+  if (kind === 'bytes') return { kind, text: report.toString('latin1', at, end) };
   if (kind === 'pointer')
-    return payload.readUInt16LE() === NO_SLOT ? { kind } : { kind, same: refOf(payload.readUInt16LE()) };
+    return report.readUInt16LE(at) === NO_SLOT ? { kind } : { kind, same: refAtSlot(steps, report.readUInt16LE(at)) };
   return { kind: 'null' };
 }
 
@@ -148,24 +158,24 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
   for (let at = REPORT_HEAD; at < report.length; ) {
     const kind = FACTS[report.readUInt8(at)];
     const subject = report.readUInt16LE(at + 1);
-    const payload = report.subarray(at + FACT_HEAD, at + FACT_HEAD + report.readUInt32LE(at + 3));
-    at += FACT_HEAD + payload.length;
+    const start = at + FACT_HEAD;
+    at = start + report.readUInt32LE(at + 3);
     if (kind === 'features')
-      for (let offset = 0; offset < payload.length; offset += 4) features.push(payload.readUInt32LE(offset));
-    else if (kind === 'callbacks') callbackCalls = payload.readInt32LE();
-    else if (kind === 'log') callbackLog = payload.toString('latin1');
-    else if (kind === 'collected') collected = payload.toString('latin1');
+      for (let offset = start; offset < at; offset += 4) features.push(report.readUInt32LE(offset));
+    else if (kind === 'callbacks') callbackCalls = report.readInt32LE(start);
+    else if (kind === 'log') callbackLog = report.toString('latin1', start, at);
+    else if (kind === 'collected') collected = report.toString('latin1', start, at);
     else if (kind === 'printed') hasPrinted = true;
-    else if (kind === 'growth') growth.set(subject, payload.readInt32LE());
-    else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), payload.readUInt8());
+    else if (kind === 'growth') growth.set(subject, report.readInt32LE(start));
+    else if (kind === 'freed') freedAt.set(keyOf(refOf(subject)), report.readUInt8(start));
     else if (kind === 'thrown')
-      values.set(keyOf({ step: steps[subject]?.id ?? -1 }), { kind, type: payload.toString('latin1') });
+      values.set(keyOf({ step: steps[subject]?.id ?? -1 }), { kind, type: report.toString('latin1', start, at) });
     else if (kind === 'opened') opened.add(keyOf(refOf(subject)));
     else if (kind !== 'promises' && kind !== 'checks' && kind !== 'fault' && kind !== 'leaked' && kind !== 'states')
-      values.set(keyOf(refOf(subject)), observed(kind, payload, refOf));
+      values.set(keyOf(refOf(subject)), observed(kind, report, start, at, steps));
   }
-  return {
-    ...decodeOutcome(report, sequence),
+  // To add to a spread object takes several times as long.
+  return Object.assign(decodeOutcome(report, sequence), {
     values,
     freedAt,
     opened,
@@ -175,5 +185,5 @@ export function decodeTrace(report: Buffer, sequence: Sequence): Trace {
     collected,
     hasPrinted,
     features,
-  };
+  });
 }

@@ -9,11 +9,13 @@ import { RESULT, type Ref } from '../../program/sequence.js';
 import type { ByteWriter } from './writer.js';
 
 const Shape = { nothing: 0, signed: 1, unsigned: 2, float: 3, pointer: 4, text: 5, struct: 6 };
-const NODES: readonly string[] = [
-  ...['int', 'float', 'text', 'param', 'content', 'capacity', 'value', 'old', 'call', 'not'],
-  ...Object.keys(BUILTINS),
-  ...PRECEDENCE.flat(),
-];
+const NODES: ReadonlyMap<string, number> = new Map(
+  [
+    ...['int', 'float', 'text', 'param', 'content', 'capacity', 'value', 'old', 'call', 'not'],
+    ...Object.keys(BUILTINS),
+    ...PRECEDENCE.flat(),
+  ].map((name, code) => [name, code]),
+);
 
 export function shapeOf(type: CType, { contract }: Callable): number {
   if (type.kind === 'int') return type.signed ? Shape.signed : Shape.unsigned;
@@ -21,7 +23,7 @@ export function shapeOf(type: CType, { contract }: Callable): number {
   return type.kind === 'float' ? Shape.float : type.kind === 'record' ? Shape.struct : Shape.nothing;
 }
 
-interface Numbering {
+export interface Numbering {
   thunk(op: string): number;
   slot(ref: Ref): number;
   /** This version's values, where the expressions were made for another. */
@@ -58,10 +60,8 @@ export class ExpressionEncoder {
     }
   }
 
-  private node(name: string, ...operands: readonly Expression[]): ByteWriter {
-    this.out.u8(NODES.indexOf(name));
-    for (const operand of operands) this.write(operand);
-    return this.out;
+  private node(name: string): ByteWriter {
+    return this.out.u8(NODES.get(name) ?? -1);
   }
 
   private leaf(kind: string, index: number): void {
@@ -101,11 +101,15 @@ export class ExpressionEncoder {
       case 'call':
         return this.call(expression.op, expression.args);
       case 'builtin':
-        return this.node(expression.name, ...expression.args);
+        this.node(expression.name);
+        return expression.args.map((arg) => this.write(arg));
       case 'not':
-        return this.node('not', expression.operand);
+        this.node('not');
+        return this.write(expression.operand);
       case 'binary':
-        return this.node(expression.operator, expression.left, expression.right);
+        this.node(expression.operator);
+        this.write(expression.left);
+        return this.write(expression.right);
       default:
         return this.leaf(expression.kind, expression.index);
     }

@@ -31,7 +31,7 @@ import {
   type Sequence,
   type Step,
 } from '../../program/sequence.js';
-import { ExpressionEncoder, shapeOf } from './encode-expression.js';
+import { ExpressionEncoder, type Numbering, shapeOf } from './encode-expression.js';
 import type { Harness } from './build.js';
 import { upcastKey } from './thunks.js';
 import { ByteWriter } from './writer.js';
@@ -51,13 +51,21 @@ export class Encoder {
   private readonly callbacks: ReadonlyMap<string, number>;
   private readonly tails = new WeakMap<Callable['contract'], Buffer>();
   private readonly out = new ByteWriter();
+  private readonly numbering: Numbering;
   private steps: readonly Step[] = [];
+  /** By id, the index of each step. An entry may be left from an earlier sequence. */
+  private readonly places: number[] = [];
   /** The steps before the one that is being written. Empty unless the spec makes them matter. */
   private earlier: readonly Step[] = NO_STEPS;
 
   constructor(private readonly harness: Harness) {
     this.thunks = new Map(harness.thunks.map((name, index) => [name, index]));
     this.callbacks = new Map(harness.callbacks.map((key, index) => [key, index]));
+    this.numbering = {
+      thunk: (op) => this.thunk(op),
+      slot: (ref) => this.slot(ref),
+      constants: harness.rebound?.constants,
+    };
   }
 
   /** The buffer is valid until the next request is encoded. */
@@ -70,6 +78,7 @@ export class Encoder {
     for (const { steps, cleanup, checks, mutant = 0, fill } of sequences) {
       const start = out.length;
       this.steps = steps.concat(cleanup);
+      for (let index = this.steps.length - 1; index >= 0; index--) this.places[this.steps[index]?.id ?? 0] = index;
       out
         .u32(0)
         .u8(steps.length)
@@ -80,10 +89,10 @@ export class Encoder {
         .u8(fill?.byte ?? 0)
         .u8(fill?.at ?? NONE);
       const checksAt = checks && groupBy(checks, ({ step }) => step);
-      for (const [index, step] of this.steps.entries()) {
+      this.steps.forEach((step, index) => {
         this.earlier = looksBack ? this.steps.slice(0, index) : NO_STEPS;
         this.step(spec, step, index >= steps.length, checksAt?.get(step.id));
-      }
+      });
       out.u32(out.length - start - 4, start);
     }
     return out.u32(out.length - 12, 0).done();
@@ -96,11 +105,7 @@ export class Encoder {
   }
 
   private expressions(out: ByteWriter, spec: ApiSpec, callable: Callable): ExpressionEncoder {
-    return new ExpressionEncoder(out, spec, callable, {
-      thunk: (op) => this.thunk(op),
-      slot: (ref) => this.slot(ref),
-      constants: this.harness.rebound?.constants,
-    });
+    return new ExpressionEncoder(out, spec, callable, this.numbering);
   }
 
   /** The part of a step that depends on its operation alone. */
@@ -115,17 +120,18 @@ export class Encoder {
     if (initialised < 0 || contract.succeeds === undefined) out.u8(NONE);
     else out.u8(initialised).integer(contract.succeeds);
     expressions.claims(contract.ensures);
-    return Buffer.from(out.done());
+    const tail = Buffer.from(out.done());
+    this.tails.set(contract, tail);
+    return tail;
   }
 
   private step(spec: ApiSpec, { id, op, args, repeat }: Step, isCleanup: boolean, checks?: readonly Check[]): void {
     const callable = spec.get(op);
     this.out.u16(this.thunk(op)).u8(args.length);
     callable.params.forEach(({ type }, index) =>
-      this.argument(spec, callable, this.bound(callable, index, args[index] ?? { kind: 'null' }), type, isCleanup),
+      this.argument(spec, callable, this.bound(callable, index, args[index] ?? NULL), type, isCleanup),
     );
     const tail = this.tails.get(callable.contract) ?? this.tailOf(spec, callable);
-    this.tails.set(callable.contract, tail);
     const bracket = op === PIPE.loop ? Loop.begin : endsLoop(op) ? Loop.end : undefined;
     if (bracket === undefined) this.out.u16(repeat?.limit ?? 0);
     else this.out.u16(1).u8(bracket).integer(0);
@@ -147,14 +153,18 @@ export class Encoder {
     return { ...arg, text: this.harness.rebound?.strings.get(arg.text) ?? arg.text };
   }
 
+  private stepOf(id: number): Step | undefined {
+    const step = this.steps[this.places[id] ?? 0];
+    return step?.id === id ? step : undefined;
+  }
+
   private slot(ref: Ref): number {
-    const step = this.steps.findIndex(({ id }) => id === ref.step);
-    if (step < 0) throw new Error(`A sequence refers to a missing step ${ref.step}`);
-    return keyOf({ step, arg: ref.arg });
+    if (!this.stepOf(ref.step)) throw new Error(`A sequence refers to a missing step ${ref.step}`);
+    return keyOf({ step: this.places[ref.step] ?? 0, arg: ref.arg });
   }
 
   private isOwnershipUnknown(spec: ApiSpec, { step, arg = RESULT }: Ref): boolean {
-    const source = this.steps.find(({ id }) => id === step);
+    const source = this.stepOf(step);
     return (
       source !== undefined &&
       spec.get(source.op).contract.yields.some(({ position, ownership }) => position === arg && ownership === 'unknown')
@@ -167,31 +177,31 @@ export class Encoder {
   }
 
   private upcast(spec: ApiSpec, { step, arg = RESULT }: Ref, base: string): number {
-    const made = spec
-      .find(this.steps.find(({ id }) => id === step)?.op ?? '')
-      ?.contract.yields.find(({ position }) => position === arg);
+    const made = spec.find(this.stepOf(step)?.op ?? '')?.contract.yields.find(({ position }) => position === arg);
     return made && made.type !== base ? (this.callbacks.get(upcastKey(made.type, base)) ?? NO_SLOT) : NO_SLOT;
+  }
+
+  private buffer(spec: ApiSpec, kind: number, arg: Arg, element: CType): void {
+    this.out
+      .u8(kind)
+      .u32((lengthOf(arg) ?? 0) * itemSize(spec.api, element))
+      .u8(Number(isBytes(arg)))
+      .u8(Number(!element.isConst));
   }
 
   private argument(spec: ApiSpec, callable: Callable, arg: Arg, type: CType, isCleanup: boolean): void {
     const { out } = this;
     const element = pointee(type) ?? type;
-    const buffer = (kind: number, isTerminated: boolean): ByteWriter =>
-      out
-        .u8(kind)
-        .u32((lengthOf(arg) ?? 0) * itemSize(spec.api, element))
-        .u8(Number(isTerminated))
-        .u8(Number(!element.isConst));
     if (isBytes(arg)) {
-      buffer(Kind[arg.kind], true);
+      this.buffer(spec, Kind[arg.kind], arg, element);
       if (arg.kind === 'noise') out.u16(arg.symbols);
       else out.text(arg.kind === 'text' ? arg.text : `${arg.text}\0`);
-    } else if (arg.kind === 'space') buffer(Kind.space, false);
+    } else if (arg.kind === 'space') this.buffer(spec, Kind.space, arg, element);
     else if (arg.kind === 'array' && element.kind === 'pointer') {
       out.u8(Kind.pointers).u16(arg.items.length);
       for (const item of arg.items) this.argument(spec, callable, item, element, false);
     } else if (arg.kind === 'array') {
-      buffer(Kind.text, false);
+      this.buffer(spec, Kind.text, arg, element);
       const layout = rowLayout(spec.api, element);
       for (const item of arg.items)
         if (layout) this.row(spec, item, layout);

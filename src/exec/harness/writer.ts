@@ -1,3 +1,6 @@
+/** Up to so many bytes, a loop copies faster than a call of native code. */
+const SHORT = 24;
+
 /** A growing buffer of little-endian values. */
 export class ByteWriter {
   private buffer = Buffer.allocUnsafe(1 << 16);
@@ -17,11 +20,14 @@ export class ByteWriter {
   }
 
   u16(value: number): this {
-    return this.u8(value & 0xff).u8(value >>> 8);
+    const at = this.reserve(2);
+    this.buffer[at] = value;
+    this.buffer[at + 1] = value >>> 8;
+    return this;
   }
 
   u32(value: number, at = this.reserve(4)): this {
-    this.buffer.writeUInt32LE(value >>> 0, at);
+    for (let byte = 0; byte < 4; byte++) this.buffer[at + byte] = value >>> (8 * byte);
     return this;
   }
 
@@ -42,13 +48,15 @@ export class ByteWriter {
 
   text(value: string): this {
     const at = this.reserve(value.length);
-    this.buffer.write(value, at, 'latin1');
+    if (value.length > SHORT) this.buffer.write(value, at, 'latin1');
+    else for (let index = 0; index < value.length; index++) this.buffer[at + index] = value.charCodeAt(index);
     return this;
   }
 
   bytes(value: Uint8Array): this {
     const at = this.reserve(value.length);
-    this.buffer.set(value, at);
+    if (value.length > SHORT) this.buffer.set(value, at);
+    else for (let index = 0; index < value.length; index++) this.buffer[at + index] = value[index] ?? 0;
     return this;
   }
 

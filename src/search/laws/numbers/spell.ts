@@ -35,13 +35,15 @@ export interface Port {
 }
 
 const MOST_PLACES = 20;
+const POWERS_OF_TEN = Array.from({ length: MOST_PLACES + 1 }, (_, at) => 10n ** BigInt(at));
 const MOST_SCALE = 18;
 const IMPROPER_SHARE = 0.15;
 const RADIXES = [2, 3, 8, 10, 16, 36];
 
 /** How many decimals it takes to write the value exactly. */
 function placesOf(value: Exact): number | undefined {
-  return Array.from({ length: MOST_PLACES + 1 }, (_, at) => at).find((at) => 10n ** BigInt(at) % value.d === 0n);
+  const places = POWERS_OF_TEN.findIndex((each) => each % value.d === 0n);
+  return places < 0 ? undefined : places;
 }
 
 function pointed(value: Exact, places: number): string {
