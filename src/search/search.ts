@@ -65,8 +65,11 @@ const EXPERIMENT_SHARE = { first: 0.3, aimed: 0.15, later: 0.1 };
 /** Each sweep gets a share of the search's runs, up to a limit, and of its time. No slice has its stream of the seed. */
 const SWEEP = { time: 0.05, share: 0.01, most: 5000, stream: -7 };
 
-/** After each later round of experiments, the learning of laws gets a share of the runs, or of the time that is left. */
-const LAWS = { time: 0.2, share: 0.4, most: 30_000, stream: 2 ** 29 };
+/**
+ * After each later round of experiments, the learning of laws gets a share of the runs, or of the time that is left. It
+ * ends sooner if it has no more to ask. The share is larger where it goes on beside the slices, since it takes one core.
+ */
+const LAWS = { time: 0.3, timeAside: 0.55, share: 0.4, most: 30_000, stream: 2 ** 29 };
 
 const PROPOSER = {
   /** Each change of the contracts has every worker find its rules again, so proposals are taken once in so many slices. */
@@ -90,6 +93,9 @@ const sliceSize = (index: number): number => (index < 16 ? 500 : 2000);
 class SearchDriver {
   private readonly budget: BudgetMeter;
   private slices = 0;
+  private rounds = 0;
+  /** Laws are being learned beside the slices. Until that ends, nothing else may use the runner or change the spec. */
+  private isLearning = false;
   private readonly settledLaws = new Set<string>();
 
   constructor(
@@ -149,6 +155,11 @@ class SearchDriver {
     state.log(checker.violationLog.entries());
   }
 
+  /** Not under `--runs`, whose results must not depend on timing, nor on a queue, whose results the runner checks. */
+  private get learnsAside(): boolean {
+    return !this.budget.isRepeatable && !this.plan.share && this.executor.cores > 1;
+  }
+
   private isOver(): boolean {
     return this.plan.signal?.aborted === true || this.plan.isDone?.(this.state) === true || this.budget.msLeft <= 0;
   }
@@ -157,22 +168,29 @@ class SearchDriver {
   private async explore(): Promise<void> {
     const { state, budget, executor } = this;
     const { proposer, share, signal, onProgress } = this.plan;
-    const backlog = new Backlog<() => SliceResult | Promise<SliceResult>>(budget.isRepeatable);
+    const backlog = new Backlog<(() => SliceResult | Promise<SliceResult>) | 'learned'>(budget.isRepeatable);
     const deadline = new SharedDeadline();
     const giveUp = AbortSignal.any([deadline.overdue, ...(share && signal ? [signal] : [])]);
     for (;;) {
-      const width = budget.isRepeatable ? REPEATABLE_LAG : executor.width;
+      const width = budget.isRepeatable ? REPEATABLE_LAG : this.isLearning ? executor.cores : executor.width;
       while (backlog.size < width && budget.runsLeft > 0 && !this.isOver()) {
         const count = budget.take(sliceSize(this.slices));
         backlog.add(this.submit(state.slice(this.slices++, count, budget.deadline), deadline));
       }
       const next = await backlog.next(giveUp);
       if (!next) return;
+      if (next === 'learned') continue;
       state.merge(await next());
       onProgress?.(state);
       if (signal?.aborted) return;
-      if (EXPERIMENT_AFTER.includes(state.timeline.length) && !this.isOver()) {
+      if (this.isLearning) continue;
+      if (state.timeline.length >= (EXPERIMENT_AFTER[this.rounds] ?? Number.POSITIVE_INFINITY) && !this.isOver()) {
+        this.rounds++;
         await this.experiment();
+        if (this.learnsAside) {
+          backlog.add(this.findLaws().then(() => 'learned'));
+          continue;
+        }
         await this.findLaws();
       }
       proposer?.observe(state, budget.spent(state.run) > PROPOSER.plateau || state.hasPlateaued);
@@ -207,10 +225,12 @@ class SearchDriver {
     const { state, plan, runner } = this;
     if (!plan.testsRelations || plan.baseline) return;
     const [corpus, random] = [state.corpus.entries, new Random(plan.seed, LAWS.stream + state.timeline.length)];
-    const spec = await learnLaws(state.spec, {
+    this.isLearning = true;
+    await learnLaws(state.spec, {
       ...{ runner, choices: plan.choices, favourites: plan.aim?.favourites ?? [], settled: this.settledLaws },
       runs: 'runs' in plan.budget ? Math.min(LAWS.most, plan.budget.runs * LAWS.share) : Number.POSITIVE_INFINITY,
-      ms: this.budget.msLeft * LAWS.time,
+      ms: this.budget.msLeft * (this.learnsAside ? LAWS.timeAside : LAWS.time),
+      adopt: (spec) => state.adopt(spec),
       isAborted: () => this.isOver(),
       generatorFor: (catalogue) =>
         new Generator(catalogue, random, {
@@ -220,7 +240,7 @@ class SearchDriver {
           other: () => random.pick(corpus)?.sequence.steps ?? [],
         }),
     });
-    state.adopt(spec);
+    this.isLearning = false;
   }
 
   private async receive(proposals: readonly SearchProposal[]): Promise<void> {

@@ -35,6 +35,8 @@ export interface LearningRound extends Pick<Learning, 'favourites' | 'settled'> 
   readonly runs: number;
   readonly ms: number;
   readonly isAborted: () => boolean;
+  /** Gets the spec whenever a learner has added to it, so that its laws are tested while the others learn. */
+  readonly adopt?: (spec: ApiSpec) => void;
 }
 
 /** Each law stands in the contract of its first function. */
@@ -67,6 +69,7 @@ export async function learnLaws(initial: ApiSpec, round: LearningRound): Promise
       isOver: () => round.isAborted() || (Number.isFinite(runsLeft) && runsLeft <= floor) || Date.now() > ownEnd,
     });
     spec = withLaws(spec, laws);
+    if (laws.length > 0) round.adopt?.(spec);
   }
   return spec;
 }
