@@ -43,7 +43,8 @@ interface NovelRun {
   readonly sequence: Sequence;
 }
 
-const BATCH = 250;
+/** Each batch costs a few forks. Small ones let the search for new code follow up sooner, which matters less on a plateau. */
+const BATCH = { usual: 250, plateau: 500 };
 /** How often a mutation starts from what this slice has just found, rather than from the corpus. */
 const FOLLOW_UP = 0.25;
 /** The share of values that come from interesting-values.ts. */
@@ -101,7 +102,6 @@ class FuzzLoop {
   private readonly endings: Endings = new Map();
   private readonly start = performance.now();
   private relationMs = 0;
-  private lastBatch: readonly Sequence[] = [];
   private lastKept: readonly Sequence[] = [];
   private readonly spec: ApiSpec;
   private readonly runner: Runner;
@@ -139,6 +139,7 @@ class FuzzLoop {
         slice.tallies,
         aim?.favourites,
         slice.group,
+        slice.corpus,
       );
     }
     if (aim && baseline) {
@@ -200,7 +201,8 @@ class FuzzLoop {
 
   /** In a batch, a sequence may owe what it reached to those before it, so each runs again alone before it is kept. */
   private async keep(novel: readonly NovelRun[]): Promise<void> {
-    const fit = (await this.runner.traceEach(this.spec, novel, { alone: true })).filter(({ trace }) => isFit(trace));
+    const traced = novel.length > 0 ? await this.runner.traceEach(this.spec, novel, { alone: true }) : [];
+    const fit = traced.filter(({ trace }) => isFit(trace));
     for (const { proposed, sequence, trace } of fit) {
       this.strategies.credit(proposed, trace);
       this.candidates.push(candidateFrom(sequence, trace));
@@ -215,7 +217,7 @@ class FuzzLoop {
       this.relationMs > Math.max(MOST_RELATION_TIME, slice.relationShare) * (performance.now() - this.start);
     const tries = relations?.isIdle || isOverdrawn ? 0 : Math.floor(size * slice.relationShare);
     const cases = await this.inRelationTime(() =>
-      (relations?.cases(tries, this.lastBatch) ?? []).sort((a, b) => Number(!a.judge) - Number(!b.judge)),
+      (relations?.cases(tries) ?? []).sort((a, b) => Number(!a.judge) - Number(!b.judge)),
     );
 
     const left = Math.max(0, size - sumOf(cases, runsOf));
@@ -225,11 +227,9 @@ class FuzzLoop {
     const novel = sequences.flatMap((each, index) =>
       outcomes[index] ? this.recordOrdinary(each, outcomes[index]) : [],
     );
-    this.lastBatch = sequences;
 
     const tests = cases.map(({ sequence }) => sequence);
     const testOutcomes = await this.inRelationTime(async () => {
-      for (const { sequence } of tries > 0 ? novel : []) relations?.consider(sequence.steps);
       const ends = await this.runCases(cases);
       novel.push(...cases.flatMap((each, index) => (ends[index] ? this.recordRelation(each, ends[index]) : [])));
       await relations?.readResults((sequences) => runner.trace(this.oracles.strict, sequences));
@@ -251,14 +251,16 @@ class FuzzLoop {
   result(): SliceResult {
     const { run, candidates, endings, strategies, checker } = this;
     const [grams, logEntries] = [Float64Array.from(this.grams), checker.violationLog.entries()];
-    return { run, candidates, grams, endings, logEntries, yields: strategies.yields, bases: this.relations?.found };
+    const [bases, given] = [this.relations?.found, this.relations?.corpusCalls.given];
+    return { run, candidates, grams, endings, logEntries, yields: strategies.yields, bases, given };
   }
 }
 
 export async function runSlice(context: SliceContext, oracles: OracleSet, slice: Slice): Promise<SliceResult> {
   const loop = new FuzzLoop(context, oracles, slice);
   await context.runner.setKnownCoverage(oracles.spec, slice.known);
+  const size = slice.relationShare > 0.5 ? BATCH.plateau : BATCH.usual;
   while (loop.run < slice.count && Date.now() < (slice.deadline ?? Number.POSITIVE_INFINITY))
-    await loop.batch(Math.min(BATCH, slice.count - loop.run));
+    await loop.batch(Math.min(size, slice.count - loop.run));
   return loop.result();
 }

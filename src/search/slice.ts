@@ -72,6 +72,8 @@ export interface SliceResult {
   readonly yields: Yields;
   /** By rule: the bases whose tests met a new state. */
   readonly bases?: ReadonlyMap<string, readonly KeptBase[]>;
+  /** By rule: the ids of the calls in the corpus that it was tested on. */
+  readonly given?: PoolGroup['given'];
   /** How long it took, if it ran on a queue's worker. */
   readonly ms?: number;
 }

@@ -103,11 +103,11 @@ export class SearchState implements SearchResult {
     this.violationLog.merge({ tallies, violations: violations.filter((each) => !this.isRuledOut(each)) });
   }
 
-  merge({ run, candidates, grams, endings, logEntries, yields, bases }: SliceResult): void {
+  merge({ run, candidates, grams, endings, logEntries, yields, bases, given }: SliceResult): void {
     const edgesBefore = this.corpus.edgeCount;
     addYields(this.yields, yields);
     this.log(logEntries);
-    if (bases) this.pools.merge(bases);
+    if (bases) this.pools.merge(bases, given);
     this.run += run;
     this.energy.record(grams);
     // The contracts may have changed since the slice began.

@@ -29,7 +29,7 @@ function derive(test: RelationTest, judges: readonly FormulaJudge[], { formula }
 
 export const exactResult: Relation = {
   name: 'exact-result',
-  weight: 10,
+  weight: 4,
   instantiateVariant({ spec }, variant, callable) {
     const judges = formulasIn(variant).flatMap((formula) => {
       const arithmetic = Arithmetic.of(spec, callable, formula);

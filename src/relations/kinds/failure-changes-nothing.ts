@@ -34,6 +34,7 @@ function promiseOf(callable: Callable): Quote | undefined {
 export const failureChangesNothing: Relation = {
   name: 'failure-changes-nothing',
   isUnmistakable: true,
+  weight: 0.5,
   paired: {
     isExact: true,
     candidates: (traits, effects) => visibleChangers(traits, effects).map((each) => ({ members: [each] })),

@@ -1,4 +1,4 @@
-// Generates the sequences that test relations, and divides their time among the rules.
+// Generates the sequences that test relations, for each rule as many as its share of the time pays for.
 import type { Outcome, Trace } from '../../program/observation.js';
 import { type Random, runningTotals } from '../../program/random.js';
 import { type Sequence, type Step, withoutUnused } from '../../program/sequence.js';
@@ -7,17 +7,19 @@ import type { Rule } from '../../relations/relation.js';
 import { type Derived, derive } from '../../relations/rules.js';
 import { MAX_BODY } from '../builder.js';
 import { objectRoles } from '../catalogue.js';
-import { isCovered, MODEL } from '../../relations/models/model.js';
+import { MODEL } from '../../relations/models/model.js';
 import type { Generator } from '../generator.js';
 import { nudged } from '../mutators/nudge.js';
 import { isInGroup, type KeptBase, type PoolGroup } from './base-pools.js';
 import { BASES } from './bases.js';
+import { CorpusCalls } from './corpus-calls.js';
 import { irregularity } from './irregular.js';
 import type { OracleSet } from './oracle-set.js';
 import type { OracleTally } from './violation-log.js';
 import { withFuture } from './future.js';
 import { HistoryGenerator } from './history.js';
 import type { OutcomeChecker } from './outcome-checker.js';
+import { shareOf } from './rule-shares.js';
 import { ValueCases } from './value-cases.js';
 import { type Bearing, resultsIn, type UsefulBase, WorkingPool } from './working-pool.js';
 
@@ -28,40 +30,14 @@ export interface RelationCase extends Derived {
 
 /** The share of cases that vary a base of the rule's pool. */
 const VARIED = 0.55;
+/** The share of cases that are on a call in the corpus, while there is one that the rule has not had. */
+const FROM_CORPUS = 0.3;
 /** As many edges take as long to run as one step takes to make and send. */
 const EDGES_PER_STEP = 1000;
-/** How often a rule is to hold for each failure, so that triage can count its failures as a sliver. */
-const SLIVER = 50;
-/** The weight of a law that only behaviour speaks for. There are many, and none can end in a finding. */
-const UNHINTED = 0.15;
-/** The weight of a rule that a reference model covers. It is still tested a little, so that the suite can assert it. */
-const COVERED = 0.1;
+/** Time is counted in steps: what a rule gets each time that it is drawn, what any try costs, and the fork after a crash. */
+const COST = { turn: 100, attempt: 10, crash: 200 };
 const STEPS_PER_RUN = 6;
-const MOST_WAITING = 40;
-/** How much more often a rule is tested if an aimed search favours one of its functions. */
-const FAVOUR = 12;
 const SALTS = 2 ** 16;
-
-/**
- * The weight of a rule. It is low if the rule cannot end in a finding, or already has enough violations for one. It is
- * high if the rule seldom applies, or is documented and has yet to apply. It is highest if a few irregular sequences
- * broke it and a regular one is still to be found, or if more tests may show its few failures to be a sliver.
- */
-export function urgency({ support }: Pick<Rule, 'support'>, tally: OracleTally | undefined): number {
-  const { held = 0, broken = 0, excused = 0 } = tally ?? {};
-  if (broken > 60) return held > 60 ? 0.2 : 0.05;
-  if (support.doubt) return broken === 0 ? 0.5 : 0.15;
-  if (broken > 0 && broken < 10 && held >= 4 * broken && held < SLIVER * (broken + 1)) return 12;
-  if (broken === 0 && excused > 0 && excused < 20 && held < 1000) return 12;
-  const isWrittenDown = support.basis === 'stated' || support.basis === 'declared';
-  return held < 200 && (held > 0 || isWrittenDown) ? 4 : 1;
-}
-
-/** Lowers the weight of an unbroken rule that has hardly applied in several turns of its group, and may never do more. */
-function patience(tally: OracleTally | undefined, { turn = 0, groups = 1 }: Partial<PoolGroup> = {}): number {
-  const { held = 0, broken = 0, excused = 0 } = tally ?? {};
-  return broken + excused > 0 ? 1 : Math.min(1, (3 + held / 6) / (1 + Math.min(24, turn / groups)));
-}
 
 /** How many of a slice's runs a case uses up. A model's long history takes as long as many ordinary sequences. */
 export const runsOf = ({ rule, sequence }: RelationCase): number =>
@@ -72,10 +48,12 @@ export class RelationFuzzer {
   private readonly rules: readonly Rule[];
   private readonly pools = new Map<string, WorkingPool>();
   private readonly unread: { readonly base: UsefulBase; readonly sequence: Sequence }[] = [];
-  private readonly waitingCases: RelationCase[] = [];
+  /** The time that each rule has been given and has not spent, in steps. */
+  private readonly credit = new Map<Rule, number>();
   private readonly random: Random;
   private readonly histories: HistoryGenerator;
   readonly values: ValueCases;
+  readonly corpusCalls: CorpusCalls;
 
   constructor(
     private readonly oracles: OracleSet,
@@ -83,6 +61,7 @@ export class RelationFuzzer {
     private readonly tallies: ReadonlyMap<string, OracleTally>,
     favourites: readonly string[] = [],
     private readonly group?: PoolGroup,
+    corpus: readonly string[] = [],
   ) {
     const callable = new Set(generator.catalogue.functions.map(({ name }) => name));
     this.random = generator.random;
@@ -91,19 +70,9 @@ export class RelationFuzzer {
     this.rules = oracles.rules.filter(({ members }) =>
       members.every((name) => callable.has(name) || name.includes('.')),
     );
-    // The square root keeps a function with many rules from taking most of the time.
+    this.corpusCalls = new CorpusCalls(corpus, group?.given ?? new Map(), this.random);
     this.totals = runningTotals(
-      this.rules.map(
-        (rule) =>
-          ((rule.kind.weight ?? 1) *
-            ((rule.kind.paired ?? rule.draws) && rule.support.basis === 'tried' && !rule.support.hint ? UNHINTED : 1) *
-            (rule.members.some((name) => favourites.includes(name)) ? FAVOUR : 1) *
-            (this.isFavoured(rule) ? 2 * (group?.groups ?? 1) : 1) *
-            patience(tallies.get(rule.key), group) *
-            (isCovered(oracles.traits, rule) ? COVERED : 1) *
-            urgency(rule, tallies.get(rule.key))) /
-          Math.sqrt(oracles.rulesAt(rule.members[0] ?? '').length),
-      ),
+      this.rules.map((rule) => shareOf(oracles, rule, tallies.get(rule.key), favourites, group)),
     );
   }
 
@@ -111,33 +80,23 @@ export class RelationFuzzer {
     return this.rules.length === 0;
   }
 
+  private charge(rule: Rule, cost: number): void {
+    this.credit.set(rule, (this.credit.get(rule) ?? 0) - cost);
+  }
+
   private caseOn(rule: Rule, steps: readonly Step[], anchor: Step | undefined): RelationCase | undefined {
     const base = anchor && { steps, anchor: anchor.id, salt: this.random.below(SALTS) };
     const derived = base && derive(this.oracles.traits, rule, base);
-    return base && derived && { ...derived, rule, base };
+    this.charge(rule, steps.length + (derived?.sequence.steps.length ?? 0) + (derived?.sequence.checks?.length ?? 0));
+    return base && derived && Object.assign(derived, { rule, base });
   }
 
-  /** Queues a few cases on the last calls of a sequence that reached new code. */
-  consider(steps: readonly Step[]): void {
-    for (const step of this.waitingCases.length < MOST_WAITING ? steps.slice(-3) : [])
-      for (const rule of this.oracles.rulesAt(step.op)) {
-        const derived = this.random.chance(4 / this.oracles.rulesAt(step.op).length)
-          ? this.caseOn(rule, steps, step)
-          : undefined;
-        if (derived) this.waitingCases.push(derived);
-      }
-  }
-
-  private propose(batch: readonly Sequence[]): RelationCase | undefined {
-    const { random } = this;
-    if (random.chance(0.08)) {
-      const { steps = [] } = random.pick(batch) ?? {};
-      const step = random.pick(steps);
-      const rule = step && random.pick(this.oracles.rulesAt(step.op));
-      return rule && this.caseOn(rule, steps, step);
-    }
-    const rule = this.rules[random.weighted(this.totals)];
-    return rule && this.caseFor(rule);
+  private propose(rule: Rule): RelationCase | undefined {
+    const { generator, oracles, random } = this;
+    this.charge(rule, COST.attempt);
+    const call = this.isFavoured(rule) && random.chance(FROM_CORPUS) ? this.corpusCalls.next(rule) : undefined;
+    if (!call) return this.caseFor(rule);
+    return this.caseOn(rule, withFuture(oracles.traits, generator, rule, call.steps, call.anchor), call.anchor);
   }
 
   private varied({ steps, anchor, results }: UsefulBase): readonly Step[] {
@@ -181,14 +140,18 @@ export class RelationFuzzer {
     return shorter.length < 0.8 * steps.length ? this.caseWithin(rule, shorter, anchor) : undefined;
   }
 
-  /** Gives at most `count` cases. Some are based on the ordinary sequences of `batch`. */
-  cases(count: number, batch: readonly Sequence[]): RelationCase[] {
-    const waiting = this.waitingCases.splice(0, count);
-    const cases = [...waiting];
-    for (let left = count - waiting.length; left > 0; ) {
-      const proposed = this.propose(batch);
-      if (proposed) cases.push(proposed);
-      left -= proposed ? runsOf(proposed) : 1;
+  /** Gives cases for about `count` runs. */
+  cases(count: number): RelationCase[] {
+    const cases: RelationCase[] = [];
+    for (let left = count; left > 0; ) {
+      const rule = this.rules[this.random.weighted(this.totals)];
+      if (!rule) break;
+      this.charge(rule, -COST.turn);
+      while (left > 0 && (this.credit.get(rule) ?? 0) > 0) {
+        const proposed = this.propose(rule);
+        if (proposed) cases.push(proposed);
+        left -= proposed ? runsOf(proposed) : 1;
+      }
     }
     return cases;
   }
@@ -213,6 +176,8 @@ export class RelationFuzzer {
     const { rule, base, sequence } = tested;
     const failures = (): number => checker.violationLog.tally(rule.key).broken;
     const before = failures();
+    const hasDied = outcome.ending !== 'clean' && outcome.ending !== 'leak';
+    this.charge(rule, outcome.cost / EDGES_PER_STEP + (hasDied ? COST.crash : 0));
     if (!checker.checkRelation(rule, base, tested, outcome)) return;
     // The tally is evidence. Variations of a rare failure would make it look common, and if only the bases that held were
     // varied, a wrong guess would look right.

@@ -25,6 +25,8 @@ const basesSchema = z.array(
   }),
 );
 
+const givenSchema = z.map(text, z.array(count));
+
 export const constantsSchema: z.ZodType<SearchConstants> = z.object({
   hints: z.object({
     ...{ texts, files: texts, tokens: texts, keywords: texts, scripts: z.array(texts), numbers: z.array(real) },
@@ -80,6 +82,7 @@ export const queuedSliceSchema: z.ZodType<QueuedSlice> = z.object({
         .object({
           ...{ groups: count.min(1), turn: count },
           pools: z.map(text, z.object({ known: z.instanceof(Uint8Array), bases: basesSchema })),
+          ...{ given: givenSchema, richness: z.map(text, amount) },
         })
         .optional(),
       firstWithProperty: count.optional(),
@@ -102,6 +105,7 @@ export const sliceResultSchema: z.ZodType<SliceResult> = z.object({
     }),
   ),
   bases: z.map(text, basesSchema).optional(),
+  given: givenSchema.optional(),
   grams: z.instanceof(Float64Array),
   endings: z.map(text, z.partialRecord(z.enum(ENDINGS), count)),
   logEntries: z.object({ tallies: z.map(text, tallySchema), violations: z.array(violationSchema) }),

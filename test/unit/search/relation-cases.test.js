@@ -1,7 +1,8 @@
 // The sequences on which relations are tested, and which relation gets the time.
 import { expect, test } from 'vitest';
 import { Random } from '../../../src/program/random.js';
-import { RelationFuzzer, urgency } from '../../../src/search/oracles/relation-fuzzer.js';
+import { RelationFuzzer } from '../../../src/search/oracles/relation-fuzzer.js';
+import { urgency } from '../../../src/search/oracles/rule-shares.js';
 import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
 import { irregularity } from '../../../src/search/oracles/irregular.js';
 import { preferenceFor } from '../../../src/search/oracles/preference.js';

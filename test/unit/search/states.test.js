@@ -17,7 +17,7 @@ import { BasePools, isInGroup } from '../../../src/search/oracles/base-pools.js'
 import { HistoryGenerator } from '../../../src/search/oracles/history.js';
 import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
 import { preferenceFor } from '../../../src/search/oracles/preference.js';
-import { urgency } from '../../../src/search/oracles/relation-fuzzer.js';
+import { urgency } from '../../../src/search/oracles/rule-shares.js';
 import { WorkingPool } from '../../../src/search/oracles/working-pool.js';
 import { Palette } from '../../../src/search/palette.js';
 import { recorded } from '../../support/recorded.js';
