@@ -4,13 +4,14 @@ import { isFreshKey } from '../program/fresh-memory.js';
 import { isPromised } from '../program/ground.js';
 import { isPropertyKey } from '../program/property.js';
 import { MODEL } from '../relations/models/model.js';
-import type { Rule } from '../relations/relation.js';
+import { type Rule, ruleKey } from '../relations/relation.js';
 import { claimText } from '../search/oracles/oracle-set.js';
 import { libertiesIn } from '../search/oracles/irregular.js';
 import { type OracleTally, siteKey, type Violation } from '../search/oracles/violation-log.js';
 import type { SearchResult } from '../search/result.js';
 import { type Culprit, culpritOf, sizingOf } from './culprit.js';
 import { type Defect, endingKey, familyOf, sequenceTest } from './finding.js';
+import { type Neighbourhood, neighbourhoodOf, testOfPromise, testOfRule } from './neighbours.js';
 import { reduceParting } from './parting.js';
 import { propertyDefect } from './properties.js';
 import { reduceBadEnding, reducePromise, reduceRelation, type Reproducer, type TriageContext } from './reduce.js';
@@ -18,7 +19,7 @@ import { amountSigns, libertySigns, triggersOf } from './signs/arguments.js';
 import { exactResultSigns } from './signs/exact-result.js';
 import { callbackSign, faultSigns, roomSign, sharedLife } from './signs/fault.js';
 import { fittedSign } from './signs/fitted.js';
-import { handMadeSign } from './signs/hand-made.js';
+import { handMadeSign, overwriteSign } from './signs/hand-made.js';
 import { functionSigns, historySigns } from './signs/history.js';
 import { leakSigns } from './signs/leak.js';
 import {
@@ -34,6 +35,7 @@ import {
   sourceOfPromise,
 } from './signs/rule.js';
 import type { Scene } from './signs/scene.js';
+import { withScope } from './signs/scope.js';
 import { unsetDefect } from './unset.js';
 import { type Weighing, weigh } from './weigh.js';
 
@@ -42,6 +44,7 @@ export interface Assessment extends Omit<Defect, keyof Weighing>, Weighing {
   readonly topic: string;
   readonly reproducer: Reproducer;
   readonly rule?: Rule;
+  readonly around?: Neighbourhood;
   readonly culprit?: Culprit;
   /** Shared by variants of one call that fail on an object made with one number. See `sizingOf`. */
   readonly sizing?: string;
@@ -68,7 +71,24 @@ async function relationDefect(
     suspected.relation === MODEL ? parting?.reproducer : await reduceRelation(context, suspected, violation);
   if (!reproducer) return undefined;
   const [rule, { steps }] = [parting?.rule ?? suspected, reproducer.sequence];
-  const tally = parting ? worseOf(log.tally(suspected.key), log.tally(rule.key)) : log.tally(rule.key);
+  // A parting is no surer than the least sure meaning among the calls that it needs.
+  const needed = parting ? [suspected.key, ...steps.map(({ op }) => ruleKey(MODEL, [op]))] : [];
+  const tally = needed.flatMap((key) => log.tallies.get(key) ?? []).reduce(worseOf, log.tally(rule.key));
+  const around = await neighbourhoodOf(context, testOfRule(context, parting?.shown ?? rule), reproducer.base);
+  const signs = await withScope(context, rule, around, [
+    ...relationSigns(rule, tally, steps),
+    ...libertiesIn(intended, steps),
+    ...(parting?.signs ?? [
+      ...(exactResultSigns(intended, rule, reproducer) ?? [
+        fittedSign(rule, tally),
+        inexactSign(intended, rule),
+        rule.support.basis !== 'declared' && handMadeSign(context.oracles.traits, steps),
+        await limitSign(context, rule, reproducer),
+      ]),
+      longDocsSign(intended, rule),
+      await leftoverSign(context, rule, reproducer),
+    ]),
+  ]);
   return {
     kind: 'relation',
     topic: rule.relation,
@@ -78,22 +98,10 @@ async function relationDefect(
     reason: `a counterexample to "${rule.statement}"`,
     expected: rule.statement,
     why: evidenceFor(rule, tally),
-    ...weigh('relation', [
-      ...relationSigns(rule, tally, steps),
-      ...libertiesIn(intended, steps),
-      ...(parting?.signs ?? [
-        ...(exactResultSigns(intended, rule, reproducer) ?? [
-          fittedSign(rule, tally),
-          inexactSign(intended, rule),
-          rule.support.basis !== 'declared' && handMadeSign(context.oracles.traits, steps),
-          await limitSign(context, rule, reproducer),
-        ]),
-        longDocsSign(intended, rule),
-        leftoverSign(context.oracles.traits, rule, reproducer),
-      ]),
-    ]),
+    ...weigh('relation', signs),
     ...shownBy(reproducer),
     rule,
+    around,
   };
 }
 
@@ -118,6 +126,7 @@ async function promiseDefect(
     why: `${asSentence(sourceOfPromise(promise))} It held ${howOften(tally)}.`,
     ...weigh('contract', [...promiseSigns(promise, tally), ...libertiesIn(intended, reproducer.sequence.steps)]),
     ...shownBy(reproducer),
+    around: await neighbourhoodOf(context, testOfPromise(context, violation.key), reproducer.base),
   };
 }
 
@@ -147,6 +156,7 @@ async function endingDefect(
       : kind === 'leak'
         ? await leakSigns(scene)
         : [sharedLife(scene)]),
+    await overwriteSign(context, sequence.steps),
     await callbackSign(scene),
     ...triggers
       .flatMap(({ signs }) => signs)

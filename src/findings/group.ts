@@ -1,16 +1,18 @@
 // Groups the defects that seem to have one cause, so that each fault is reported once.
 import { ownName } from '../program/cpp-name.js';
-import { withCleanup } from '../program/lifetimes.js';
-import { filterAll, holdsForAny } from '../program/lists.js';
-import { edgeOf, hasBit } from '../program/observation.js';
+import { filterAll } from '../program/lists.js';
 import { isPropertyKey } from '../program/property.js';
 import type { Step } from '../program/sequence.js';
+import { MODEL } from '../relations/models/model.js';
+import type { BaseSequence } from '../relations/relation-test.js';
 import type { Assessment } from './assess.js';
 import { type Finding, isBadEnding } from './finding.js';
+import { neighbourhoodOf, testOfPromise, testOfRule } from './neighbours.js';
 import { findCounterexample, type TriageContext } from './reduce.js';
+import { FaultLocator, likeness, type Suspects } from './suspects.js';
 
-/** Two calls that break the same kind of rule, and run this much of the same code, are taken to share a helper. */
-const SAME_CODE = 0.4;
+/** How alike the suspect code of two defects must be for one cause: if something else links them, and if nothing does. */
+const LIKENESS = { ofKin: 0.15, ofStrangers: 0.3 };
 /** A relation draws the rest of its test from a salt, so several are tried. */
 const SALTS = [0, 1, 2, 3];
 const KINDS: readonly Assessment['kind'][] = ['crash', 'hang', 'contract', 'relation', 'leak'];
@@ -28,75 +30,83 @@ const byRank = (a: Assessment, b: Assessment): number =>
   breadth(a) - breadth(b) ||
   (a.family < b.family ? -1 : a.family > b.family ? 1 : a.key.length - b.key.length);
 
-/** Whether the rule or promise of a defect is broken somewhere in these steps. A relation's test counts if it `isFair`. */
-export async function isBrokenIn(
+/** The bases among these steps on which a defect's rule or promise is broken. A relation's test counts if it `isFair`. */
+async function breachesIn(
   context: TriageContext,
   { rule, key, kind }: Pick<Assessment, 'rule' | 'key' | 'kind'>,
   steps: readonly Step[],
   isFair: (steps: readonly Step[]) => boolean = () => true,
-): Promise<boolean> {
-  const { oracles } = context;
+): Promise<BaseSequence[]> {
   if (rule) {
     const bases = steps
       .filter(({ op }) => op === rule.members[0])
       .flatMap(({ id }) => SALTS.map((salt) => ({ steps, anchor: id, salt })));
     const found = await Promise.all(bases.map((base) => findCounterexample(context, rule, base)));
-    return found.some((each) => each && isFair(each.sequence.steps));
+    return found.flatMap((each) => (each && isFair(each.sequence.steps) ? each.base : []));
   }
-  if (kind !== 'contract' || !steps.some(({ op }) => oracles.promiseKeys(op).includes(key))) return false;
-  const { verdicts } = await context.trace(withCleanup(oracles.intended, steps));
-  return verdicts.some(({ at, of, broken }) => {
-    const index = oracles.promiseKeys(steps[at]?.op ?? '').indexOf(key);
-    return of === 'promises' && index >= 0 && hasBit(broken, index);
-  });
+  const call = steps.find(({ op }) => kind === 'contract' && context.oracles.promiseKeys(op).includes(key));
+  const tested = call && (await testOfPromise(context, key)({ steps, anchor: call.id, salt: 0 }));
+  return tested && !tested.holds ? [tested.base] : [];
 }
 
-/** The share of edges that the blamed calls of two defects have in common, leaving out those that earlier calls ran. */
-async function overlap(context: TriageContext, ...defects: readonly Assessment[]): Promise<number> {
-  const edgesOf = async (steps: readonly Step[]): Promise<number[]> =>
-    (await context.trace({ steps, cleanup: [] })).features.map(edgeOf);
-  const own = async ({ reproducer: { sequence, focus } }: Assessment): Promise<number[]> => {
-    const at = sequence.steps.findIndex(({ id }) => id === focus.id);
-    const [before, after] = await Promise.all([
-      edgesOf(sequence.steps.slice(0, at)),
-      edgesOf(sequence.steps.slice(0, at + 1)),
-    ]);
-    return after.filter((edge) => !before.includes(edge));
-  };
-  const [first = [], second = []] = await Promise.all(defects.map(own));
-  return first.filter((edge) => second.includes(edge)).length / Math.max(1, Math.min(first.length, second.length));
+/** Whether the rule or promise of a defect is broken somewhere in these steps. */
+export const isBrokenIn = async (...search: Parameters<typeof breachesIn>): Promise<boolean> =>
+  (await breachesIn(...search)).length > 0;
+
+interface Placed {
+  readonly defect: Assessment;
+  readonly suspects: Suspects;
 }
 
-async function shareCause(context: TriageContext, a: Assessment, b: Assessment): Promise<boolean> {
-  if (isBadEnding(a.kind) || isBadEnding(b.kind)) return false;
-  if (a.family === b.family) return true;
+/** One rule can have two faults, so its failure in the other's witness must look like its own. */
+async function showsIn(context: TriageContext, locator: FaultLocator, own: Placed, other: Placed): Promise<boolean> {
+  const { rule, key, functions } = own.defect;
+  const [base] = await breachesIn(context, own.defect, other.defect.reproducer.sequence.steps);
+  if (!base) return false;
+  const around = await neighbourhoodOf(context, rule ? testOfRule(context, rule) : testOfPromise(context, key), base);
+  return !(likeness(own.suspects, await locator.suspectsOf({ around, functions })) < LIKENESS.ofKin);
+}
+
+async function shareCause(
+  context: TriageContext,
+  locator: FaultLocator,
+  first: Placed,
+  second: Placed,
+): Promise<boolean> {
+  const [a, b] = [first.defect, second.defect];
   // The user wrote each property, and expects to hear of each.
   if (isPropertyKey(a.key) || isPropertyKey(b.key)) return false;
   const isSameObserverCall =
-    a.rule?.relation === b.rule?.relation &&
+    a.topic === b.topic &&
     a.functions.length > 1 &&
     a.functions[1] === b.functions[1] &&
-    a.rule?.relation !== 'success-has-effect';
-  if (a.functions[0] === b.functions[0] || isSameObserverCall) return true;
-  if (a.topic === b.topic && (await overlap(context, a, b)) >= SAME_CODE) return true;
-  return (
-    (await isBrokenIn(context, a, b.reproducer.sequence.steps)) || isBrokenIn(context, b, a.reproducer.sequence.steps)
-  );
+    a.topic !== 'success-has-effect' &&
+    a.topic !== 'exact-result';
+  const alike = likeness(first.suspects, second.suspects);
+  if (alike >= LIKENESS.ofStrangers) return true;
+  if ((a.functions[0] === b.functions[0] || isSameObserverCall) && !(alike < LIKENESS.ofKin)) return true;
+  // Any rule of a model fails in a history that parts from it.
+  if (a.topic === MODEL && b.topic === MODEL) return false;
+  return (await showsIn(context, locator, first, second)) || showsIn(context, locator, second, first);
 }
 
 /**
- * One fault breaks many rules. Two defects go together if they start from the same function, or if the witness of one
- * also breaks the other. Each group has its members in the order of `byRank`.
+ * One fault breaks many rules. A defect joins the first group with whose leader it seems to share a cause. No other member
+ * counts, since a chain of likenesses soon joins unrelated faults. Each group has its members in the order of `byRank`.
  */
 export async function groupByCause(context: TriageContext, defects: readonly Assessment[]): Promise<Assessment[][]> {
-  let groups: Assessment[][] = [];
+  const locator = await FaultLocator.over(context, defects.length > 1 ? defects : []);
+  const groups: { readonly leader: Placed; readonly members: Assessment[] }[] = [];
   for (const defect of defects.toSorted(byRank)) {
-    const joined = await filterAll(groups, (group) =>
-      holdsForAny(group, (other) => shareCause(context, other, defect)),
-    );
-    groups = [...groups.filter((group) => !joined.includes(group)), [...joined.flat(), defect].sort(byRank)];
+    const placed = { defect, suspects: defects.length > 1 ? await locator.suspectsOf(defect) : new Map() };
+    const open = groups.filter(({ leader }) => !isBadEnding(defect.kind) && !isBadEnding(leader.defect.kind));
+    const group =
+      open.find(({ members }) => members.some(({ family }) => family === defect.family)) ??
+      (await filterAll(open, ({ leader }) => shareCause(context, locator, leader, placed)))[0];
+    if (group) group.members.push(defect);
+    else groups.push({ leader: placed, members: [defect] });
   }
-  return groups;
+  return groups.map(({ members }) => members);
 }
 
 /** Defects with one cause, and the finding that shows the first of them. */

@@ -2,29 +2,31 @@
 import { cite } from '../contracts/docs/quotes.js';
 import { withCleanup } from '../program/lifetimes.js';
 import { mentions } from '../program/lexicon.js';
-import { filterAll, sumOf } from '../program/lists.js';
-import { resultOf } from '../program/observation.js';
+import { filterAll, holdsForAny } from '../program/lists.js';
 import { allSteps, MAX_STEPS, nextId, refTo, type Step } from '../program/sequence.js';
-import { firstMisuse } from '../program/validate.js';
 import { MODEL, modelWith, type ReferenceModel } from '../relations/models/model.js';
 import type { Comparing } from '../relations/models/replay.js';
+import { isPeer } from '../relations/models/requests.js';
 import { transcribe } from '../relations/models/transcript.js';
 import { withTwin } from '../relations/models/twin.js';
 import { AS_ON_TWIN, isKeeping } from '../relations/models/vocabulary.js';
 import { type Rule, ruleKey } from '../relations/relation.js';
 import { comparingsIn } from '../search/laws/models/trials.js';
 import type { Violation } from '../search/oracles/violation-log.js';
+import { figureAfter } from './figures.js';
 import { type Reproducer, reduceRelation, type TriageContext } from './reduce.js';
+import { limitSign } from './signs/rule.js';
+import { callsIn, LARGE } from './signs/scope.js';
 import { type Signs, sign } from './weigh.js';
 
 /** The most words in the name of a figure about the contents, such as `total_weight`. */
 const PLAIN_NAME = 2;
 
-/** What a model lacks mostly shows within a few calls. A fault that needs this many is past what the experiments saw. */
-const LONG_HISTORY = 8;
-
 interface Parting {
+  /** That of the call which is to blame. */
   readonly rule: Rule;
+  /** The one whose test starts from the reproducer's anchor. */
+  readonly shown: Rule;
   readonly reproducer: Reproducer;
   readonly signs: Signs;
 }
@@ -41,33 +43,31 @@ async function replayed(
   return comparingsIn(model, { calls: transcript.calls, trace: await context.trace(sequence) });
 }
 
-/** A query outside the model that tells the object from its twin. The object then has a state beyond its contents. */
+/** A query outside the model that tells one of a call's objects from its twin. The object then has a state beyond its contents. */
 async function unmodelledState(
   context: TriageContext,
   model: ReferenceModel,
-  steps: readonly Step[] = [],
-  calls: readonly (Comparing | undefined)[],
-  isLong: boolean,
+  before: readonly Step[],
+  { subject, args }: Comparing['call'],
 ): Promise<string | undefined> {
-  const { traits, intended } = context.oracles;
-  const subjects = calls.flatMap((each) => each?.call.subject ?? []);
-  const queries = traits
-    .observerCalls(model.type)
-    .filter(({ name, params, operation }) => {
-      const isFigure = params.length === 1 && operation.result.kind === 'int' && operation.kind === 'call';
-      return isFigure && !model.behaviours.some((each) => each.name === name && each.meaning !== AS_ON_TWIN);
-    })
-    .map(({ name }) => name);
-  const telling = await filterAll(subjects.length === 2 ? queries : [], async (op) => {
-    const asked = subjects.map((ref, index) => ({ id: nextId(steps) + index, op, args: [refTo(ref)] }));
-    const sequence = withCleanup(intended, [...steps, ...asked]);
-    if (allSteps(sequence).length > MAX_STEPS || firstMisuse(intended, sequence.steps)) return false;
-    const trace = await context.trace(sequence);
-    const [own, twin] = asked.map(({ id }) => resultOf(trace, id));
-    // After a long history, a figure that is higher than the twin's may merely count the calls.
-    return own?.kind === 'int' && twin?.kind === 'int' && (isLong ? own.value < twin.value : own.value !== twin.value);
+  const { traits } = context.oracles;
+  const isLong = callsIn(before) + 1 >= LARGE.calls;
+  const queries = traits.observerCalls(model.type).filter(({ name, params, operation }) => {
+    const isFigure = params.length === 1 && operation.result.kind === 'int' && operation.kind === 'call';
+    return isFigure && !model.behaviours.some((each) => each.name === name && each.meaning !== AS_ON_TWIN);
   });
-  return telling[0];
+  const [telling] = await filterAll(queries, ({ name: op }) =>
+    holdsForAny([subject, ...args].filter(isPeer), async (ref) => {
+      const twinned = withTwin(traits, model, [...before, { id: nextId(before), op, args: [refTo(ref)] }]) ?? [];
+      const [own, twin] = await Promise.all([
+        figureAfter(context, before, op, refTo(ref)),
+        figureAfter(context, twinned.slice(0, -1), op, twinned.at(-1)?.args[0]),
+      ]);
+      // After a long history, a figure that is higher than the twin's may merely count the calls.
+      return own < twin || (own > twin && !isLong);
+    }),
+  );
+  return telling?.name;
 }
 
 export async function reduceParting(
@@ -120,9 +120,14 @@ export async function reduceParting(
     !parted.behaviour.meaning.changes &&
     isQualified &&
     callable !== traits.size(model.type);
-  const calls = sumOf(steps, ({ repeat }) => repeat?.limit ?? 1);
-  const isLong = calls >= LONG_HISTORY;
-  const beyond = isRight ? await unmodelledState(context, model, withItsTwin, [parted, onTwin], isLong) : undefined;
+  // A call that takes two objects is not tried on a twin.
+  const mayBeHistory = isRight || parted.call.args.some(isPeer);
+  const before = steps.slice(
+    0,
+    steps.findIndex((step) => step === end),
+  );
+  const beyond = mayBeHistory ? await unmodelledState(context, model, before, parted.call) : undefined;
+  const hasOverflowed = [...changes, parted].some(({ situation }) => situation.includes('too many for'));
   const { mismatch } = parted;
   const isOfStatus =
     parted.behaviour.meaning.changes &&
@@ -130,10 +135,10 @@ export async function reduceParting(
     mismatch.output === 0 &&
     !('figure' in mismatch.source);
   const signs = [
-    isLong && sign('long-history', `it takes ${calls} calls, and the model holds for fewer`),
     beyond !== undefined &&
       beyond !== callable.name &&
       sign('hidden-state', `${beyond} shows a state that the model does not know`),
+    !hasOverflowed && (await limitSign(context, shown ?? suspected, reproducer)),
     isOfStatus &&
       sign('other-limit', `only the status of ${callable.name} differs, so it may have a limit that the model lacks`),
     isOfStorage && sign('leftover', `${callable.name} may tell how the items are stored, and not what they are`),
@@ -146,5 +151,12 @@ export async function reduceParting(
     hidden && sign('hidden-effect', `${hidden.behaviour.name} may be meant to change what later calls do`),
     approximate && sign('approximate', `its answers may be estimates: ${cite(approximate)}`),
   ];
-  return rule && { rule, reproducer: steps.includes(focus) ? { ...reproducer, focus } : reproducer, signs };
+  return (
+    rule && {
+      rule,
+      shown: shown ?? suspected,
+      reproducer: steps.includes(focus) ? { ...reproducer, focus } : reproducer,
+      signs,
+    }
+  );
 }

@@ -2,6 +2,8 @@
 import pMap from 'p-map';
 import { filterAll, firstOfEach, groupBy, holdsForAny } from '../program/lists.js';
 import { Batcher, type Tracer } from '../exec/harness/batcher.js';
+import { weightOf } from '../program/sequence.js';
+import { MODEL } from '../relations/models/model.js';
 import type { OracleSet } from '../search/oracles/oracle-set.js';
 import { lighter, type Violation, type ViolationLog } from '../search/oracles/violation-log.js';
 import type { Endings } from '../search/endings.js';
@@ -79,20 +81,39 @@ function worthAssessing({ oracles }: TriageContext, request: TriageRequest): Vio
   return [...groups.filter(([{ kind }]) => !isBadEnding(kind)), ...badEndings];
 }
 
-/** The likeliest of a few violations of one rule or place, since the lightest may be misuse where another is not. */
+/** Of two that would both be findings, the shorter is the better witness. */
+const betterFirst = (a: Assessment, b: Assessment): number =>
+  a.doubt || b.doubt ? b.confidence - a.confidence : weightOf(a.reproducer.sequence) - weightOf(b.reproducer.sequence);
+
+/**
+ * The likeliest of a few violations of one rule or place, since the lightest may be misuse where another is not. Those of
+ * a model's rule may each turn out to be another function's, so every way in which it failed gets a turn.
+ */
 async function likeliest(
   context: TriageContext,
   request: TriageRequest,
   violations: readonly Violation[],
 ): Promise<Assessment[]> {
-  let best: Assessment | undefined;
-  for (const violation of violations.slice(0, MOST_TRIED)) {
+  const ways = firstOfEach(violations, ({ label }) => label);
+  const defects: Assessment[] = [];
+  for (const [turn, violation] of violations.entries()) {
+    const isSettled = defects.some(({ doubt, rule }) => !doubt || rule?.support.doubt);
+    const isOtherWay = ways.includes(violation) && defects.some(({ topic }) => topic === MODEL);
+    if ((isSettled || turn >= MOST_TRIED) && !isOtherWay) continue;
     const assessed = await assess(context, violation, request);
     const defect = assessed && request.review ? await request.review(assessed) : assessed;
-    if (defect && defect.confidence > (best?.confidence ?? 0)) best = defect;
-    if (best && (!best.doubt || best.rule?.support.doubt || (best.rule && best.confidence < LISTING.least))) break;
+    if (defect) defects.push(defect);
   }
-  return best ? [best] : [];
+  const ranked = defects.sort(betterFirst);
+  return ranked[0]?.rule ? ranked : ranked.slice(0, 1);
+}
+
+export async function assessAll(context: TriageContext, request: TriageRequest): Promise<Assessment[]> {
+  const all = (
+    await Promise.all(worthAssessing(context, request).map((each) => likeliest(context, request, each)))
+  ).flat();
+  const best = firstOfEach(all.toSorted(betterFirst), ({ key }) => key);
+  return all.filter((each) => !each.rule || best.includes(each));
 }
 
 /** A parser misses the end of its input in one place or two. Many such places show that it expects a known form. */
@@ -128,9 +149,7 @@ function knownAmong(
 function worthListing(doubted: readonly Assessment[], sure: readonly Assessment[], listing = LISTING): Assessment[] {
   const isExplained = ({ kind, functions }: Assessment): boolean =>
     !isBadEnding(kind) && sure.some((each) => !isBadEnding(each.kind) && each.functions[0] === functions[0]);
-  const ranked = doubted
-    .filter((each) => each.confidence >= listing.least && !isExplained(each))
-    .sort((a, b) => b.confidence - a.confidence);
+  const ranked = doubted.filter((each) => each.confidence >= listing.least && !isExplained(each)).sort(betterFirst);
   const spare = ranked.filter(({ kind }) => kind === 'hang').slice(MOST_DOUBTED_HANGS);
   // Some will be merged, and some not confirmed.
   return ranked.filter((each) => !spare.includes(each)).slice(0, 2 * listing.most);
@@ -154,8 +173,11 @@ async function confirmGroups(
 }
 
 export async function triage(context: TriageContext, request: TriageRequest): Promise<Triaged> {
-  const assessed = await Promise.all(worthAssessing(context, request).map((each) => likeliest(context, request, each)));
-  const everywhere = await withOrigins(context, withManyOverruns(assessed.flat()), request.elsewhere ?? []);
+  const everywhere = await withOrigins(
+    context,
+    withManyOverruns(await assessAll(context, request)),
+    request.elsewhere ?? [],
+  );
   const wrong = everywhere.filter(({ kind, family }) => !isBadEnding(kind) && request.retired.has(idOf(family)));
   const defects = everywhere.filter((each) => !wrong.includes(each) && !repeatsOneOf(each, wrong));
   const [sure, doubted] = [defects.filter(({ doubt }) => !doubt), defects.filter(({ doubt }) => doubt)];

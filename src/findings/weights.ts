@@ -125,10 +125,16 @@ export const WEIGHTS = {
   'long-docs': -0.5,
   inexact: -2,
   'hand-made': -2,
-  leftover: -2.4,
+  leftover: -2.8,
   'small-limit': -2,
   'special-value': -1,
   'unquoted-claim': -2.7,
+
+  // What the neighbours of a counterexample show. Either of the first two also takes away the signs of rarity.
+  'whole-sort': -0.5,
+  'unshared-option': -2,
+  'long-history': 0.6,
+  'large-input': 0.6,
 
   // Results that differ from exact arithmetic.
   'exact-elsewhere': 1.7,
@@ -139,7 +145,6 @@ export const WEIGHTS = {
   // A call that parts from a reference model. A model that lacks something fails often, so a finding needs a sliver or a long history.
   modelled: 0.8,
   'twin-agrees': 0.3,
-  'long-history': 0.6,
   'edge-case': -0.8,
   'hidden-effect': -1.6,
   'hidden-state': -2.4,

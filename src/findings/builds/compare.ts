@@ -13,9 +13,11 @@ import type { Expected } from '../../program/test-case.js';
 const ROUNDING = { relative: 1e-3, absolute: 1e-4 };
 const REAL = /-?(\d+\.\d+(?:e[+-]?\d+)?|nan)/gi;
 
-/** A result that is no number at all has a sign, and an order, that compilers are free to choose. */
-const isRounding = (a: number, b: number): boolean =>
-  !(Math.abs(a - b) > ROUNDING.absolute + ROUNDING.relative * Math.max(Math.abs(a), Math.abs(b)));
+/** Compilers are free to choose the sign of a NaN, but not to give a number in its place. */
+export const isRounding = (a: number, b: number): boolean =>
+  Number.isFinite(a - b)
+    ? Math.abs(a - b) <= ROUNDING.absolute + ROUNDING.relative * Math.max(Math.abs(a), Math.abs(b))
+    : Object.is(a, b);
 
 function differInRounding(a: string, b: string): boolean {
   const [first = [], second = []] = [a, b].map((text) => (text.match(REAL) ?? []).map(Number));

@@ -1,6 +1,10 @@
-// A relation promises nothing of a value that the library would have refused to make.
-import { refIn, type Step } from '../../program/sequence.js';
+// Nothing is promised of a value that the library would not have made.
+import { filterAll } from '../../program/lists.js';
+import { resultOf } from '../../program/observation.js';
+import { readerName } from '../../program/operation.js';
+import { isBytes, refIn, type Step } from '../../program/sequence.js';
 import type { ApiTraits } from '../../relations/traits.js';
+import type { TriageContext } from '../reduce.js';
 import { type Sign, sign } from '../weigh.js';
 
 /**
@@ -25,4 +29,24 @@ export function handMadeSign(traits: ApiTraits, steps: readonly Step[]): Sign | 
       return sign('hand-made', `${user.op} is given a struct that ${filler.name} might refuse to make`);
   }
   return undefined;
+}
+
+/** A pointer that the library had set from a text, as in a token or a cursor, goes with the struct's other fields. */
+export async function overwriteSign(context: TriageContext, steps: readonly Step[]): Promise<Sign | undefined> {
+  const spec = context.oracles.intended;
+  const [write] = await filterAll(steps, async (step) => {
+    const { operation, params } = spec.get(step.op);
+    const [struct, field] = [step.args.slice(0, 1), params[1]];
+    if (operation.kind !== 'write' || field?.type.kind !== 'pointer') return false;
+    const earlier = steps.slice(0, steps.indexOf(step));
+    const uses = earlier.filter(({ args }) => args.some((arg) => refIn(arg)?.step === refIn(struct[0])?.step));
+    const reader = spec.find(readerName(operation.record.name, field.name));
+    if (!reader || uses.some(({ op }) => op === step.op) || !uses.some(({ args }) => args.some(isBytes))) return false;
+    const trace = await context.trace({
+      steps: [...earlier, { id: step.id, op: reader.name, args: struct }],
+      cleanup: [],
+    });
+    return resultOf(trace, step.id)?.kind === 'text';
+  });
+  return write && sign('hand-filled', `${write.op.slice(0, -1)} is set by hand, over what the library had put there`);
 }

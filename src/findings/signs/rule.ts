@@ -2,17 +2,18 @@
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import { type CType, pointee } from '../../program/api.js';
-import type { ApiSpec } from '../../program/api-spec.js';
+import type { ApiSpec, Callable } from '../../program/api-spec.js';
 import type { Guarantee } from '../../program/contract.js';
 import { TAKE_LOG } from '../../program/helpers.js';
 import { withCleanup } from '../../program/lifetimes.js';
-import { holdsForAny } from '../../program/lists.js';
+import { filterAll, holdsForAny } from '../../program/lists.js';
 import { isFit } from '../../program/observation.js';
 import { usesPipes } from '../../program/pipes.js';
-import { isBytes, itemsIn, lengthOf, number, type Step, withArg } from '../../program/sequence.js';
+import { isBytes, itemsIn, lengthOf, number, refAt, refTo, type Step, withArg } from '../../program/sequence.js';
+import { MODEL } from '../../relations/models/model.js';
 import type { Rule, Support } from '../../relations/relation.js';
-import type { ApiTraits } from '../../relations/traits.js';
 import type { OracleTally } from '../../search/oracles/violation-log.js';
+import { figureAfter } from '../figures.js';
 import { findCounterexample, type Reproducer, type TriageContext } from '../reduce.js';
 import { LEAST, type Sign, type Signs, sign, weigh } from '../weigh.js';
 import { LARGEST_ORDINARY } from './arguments.js';
@@ -129,20 +130,33 @@ export function inexactSign(spec: ApiSpec, { members, support }: Rule): Sign | u
 }
 
 /** A figure that differs only once something has been removed may count the room that this left, and not the contents. */
-export function leftoverSign(traits: ApiTraits, { members }: Rule, { sequence, check }: Reproducer): Sign | undefined {
+export async function leftoverSign(
+  context: TriageContext,
+  { members }: Rule,
+  { sequence: { steps }, check }: Reproducer,
+): Promise<Sign | undefined> {
+  const { traits } = context.oracles;
   const figure = traits.spec.find(check?.label ?? '');
-  const removal = sequence.steps.find(
-    ({ op }) => !members.includes(op) && traits.does(traits.spec.get(op), 'removes', 'pops'),
-  );
+  const size = figure && traits.size(traits.typeOf(figure));
   const isFigure =
     figure?.params.length === 1 &&
     figure.operation.result.kind === 'int' &&
     traits.isQuery(figure) &&
-    figure !== traits.size(traits.typeOf(figure)) &&
+    figure !== size &&
     !traits.does(figure, 'contents', 'predicate', 'amount', 'lowerBound', 'upperBound', 'lifetimeTotal', 'hash');
-  return isFigure && removal
-    ? sign('leftover', `${figure.name} may count room that ${removal.op} has left`)
-    : undefined;
+  const others = traits
+    .observerCalls(figure && traits.typeOf(figure))
+    .filter((each) => each !== figure && each.params.length === 1);
+  const removes = async (step: Step): Promise<boolean> => {
+    const callable = traits.spec.get(step.op);
+    const [at, object] = [steps.indexOf(step), step.args[traits.dataflow(callable).subject]];
+    const falls = async ({ name }: Callable): Promise<boolean> =>
+      (await figureAfter(context, steps.slice(0, at + 1), name, object)) <
+      (await figureAfter(context, steps.slice(0, at), name, object));
+    return traits.does(callable, 'removes', 'pops') || holdsForAny(size ? [size] : others, falls);
+  };
+  const [removal] = await filterAll(isFigure ? steps.filter(({ op }) => !members.includes(op)) : [], removes);
+  return removal && sign('leftover', `${figure?.name} may count room that ${removal.op} has left`);
 }
 
 /** Only a relation whose failure would be a finding is confirmed, and asserted in tests. A refuted one was a wrong guess. */
@@ -153,6 +167,27 @@ export function relationStatus(rule: Rule, tally: OracleTally): 'confirmed' | 'u
   return doubt || isUntried ? 'unconfirmed' : 'confirmed';
 }
 
+/** Whether the object that step `at` makes starts alike in both sequences, and ends up with more in the second. */
+async function holdsMore(
+  context: TriageContext,
+  at: number,
+  ...sequences: readonly [readonly Step[], readonly Step[]]
+): Promise<boolean> {
+  const { intended, traits } = context.oracles;
+  const maker = sequences[0][at];
+  const [made] = maker ? intended.get(maker.op).contract.yields : [];
+  if (!maker || !made) return false;
+  const given = maker.args[made.position];
+  const object = given?.kind === 'ref' ? given : refTo(refAt(maker.id, made.position));
+  const gap = async (end?: number): Promise<number> => {
+    const [own = 0, other = 0] = await Promise.all(
+      sequences.map((steps) => figureAfter(context, steps.slice(0, end), traits.size(made.type)?.name, object)),
+    );
+    return other - own;
+  };
+  return (await gap(at + 1)) === 0 && (await gap()) > 0;
+}
+
 /** An object that was made with a small number may be full, and let go of things on purpose. Then a larger number cures it. */
 export async function limitSign(
   context: TriageContext,
@@ -161,22 +196,19 @@ export async function limitSign(
 ): Promise<Sign | undefined> {
   const spec = context.oracles.intended;
   const items = itemsIn(base.steps);
-  for (const step of ['implied', 'tried'].includes(rule.support.basis) ? base.steps : []) {
+  for (const [at, step] of ['implied', 'tried'].includes(rule.support.basis) ? base.steps.entries() : []) {
     const { contract, params } = spec.get(step.op);
-    for (const [index, arg] of contract.yields.length > 0 && !rule.members.includes(step.op)
-      ? step.args.entries()
-      : []) {
+    if (contract.yields.length === 0 || rule.members.includes(step.op)) continue;
+    for (const [index, arg] of step.args.entries()) {
       const role = contract.roles[index];
-      if (
-        arg.kind !== 'number' ||
-        arg.value < 1 ||
-        arg.value > items ||
-        role?.kind !== 'number' ||
-        role.constants.length > 0
-      )
-        continue;
-      const steps = base.steps.map((each) => (each === step ? withArg(step, index, number(items + ROOM)) : each));
-      if (!isFit(await context.trace(withCleanup(spec, steps)))) continue;
+      if (arg.kind !== 'number' || role?.kind !== 'number' || role.constants.length > 0) continue;
+      if (arg.value < 1 || arg.value > LARGEST_ORDINARY) continue;
+      const larger = number(Math.max(items, 2 * arg.value) + ROOM);
+      const steps = base.steps.with(at, withArg(step, index, larger));
+      // A model says nothing of an object that was made otherwise, so there a cure alone shows nothing.
+      const mayBeFull =
+        (arg.value <= items && rule.relation !== MODEL) || (await holdsMore(context, at, base.steps, steps));
+      if (!mayBeFull || !isFit(await context.trace(withCleanup(spec, steps)))) continue;
       const remains = await holdsForAny([0, 1, 2], (turn) =>
         findCounterexample(context, rule, { ...base, steps, salt: base.salt + turn }, check?.label),
       );
