@@ -49,6 +49,8 @@ void test_leave(void);
 int test_pipe(const void *input, size_t size, size_t first, size_t second, size_t room);
 extern size_t test_lent;
 void test_spoil(void);
+void test_attach(int pipe);
+void test_look(int pipe, long status, long least, long most);
 const void *test_piece(int pipe);
 const char *test_piece_text(int pipe);
 int test_piece_byte(int pipe);
@@ -71,6 +73,7 @@ int test_has_stopped(int pipe);
 long test_last_status(int pipe);
 void test_reset(void);
 
+/* A line that ends in "for NAME" matters only to a program that uses NAME. */
 #ifndef HOLDFAST_DECLARATIONS_ONLY
 
 /* While a pipe is open, this tells it the bytes that a callback was given or, with NULL, a number. */
@@ -89,9 +92,9 @@ const char *test_take_log(void) {
 }
 
 void test_log_call(void) {
-    test_callback_calls++;
-    if (test_listener) test_listener(NULL, -1);
-    if (strlen(test_callback_log) + 3 <= sizeof test_callback_log) strcat(test_callback_log, "()");
+    test_callback_calls++; /* for test_callback_calls */
+    if (test_listener) test_listener(NULL, -1); /* for test_pipe */
+    if (strlen(test_callback_log) + 3 <= sizeof test_callback_log) strcat(test_callback_log, "()"); /* for test_callback_log, test_take_log */
 }
 
 static void test_log_start(const void *text, size_t most) {
@@ -103,28 +106,25 @@ static void test_log_start(const void *text, size_t most) {
 }
 
 void test_log_bytes(const void *bytes, size_t size) {
-    if (test_listener && bytes) test_listener(bytes, (long)size);
-    test_log_start(bytes, size);
+    if (test_listener && bytes) test_listener(bytes, (long)size); /* for test_pipe */
+    test_log_start(bytes, size); /* for test_callback_log, test_take_log */
 }
 
 void test_log_text(const void *text, size_t most) {
-    size_t size = 0;
-    while (text != NULL && size < most && ((const char *)text)[size] != '\0') size++;
-    test_log_bytes(text, size);
+    if (test_listener && text) test_listener(text, (long)strlen((const char *)text)); /* for test_pipe */
+    test_log_start(text, most); /* for test_callback_log, test_take_log */
 }
 
 /* The name of a method that was called is no part of a stream's output. */
 void test_log_name(const char *name) {
-    size_t at;
-    for (at = 0; test_listener && name[at] != '\0'; at++) test_listener(NULL, name[at]);
-    test_log_start(name, 32);
+    test_log_start(name, 32); /* for test_callback_log, test_take_log */
+    while (test_listener && *name != '\0') test_listener(NULL, *name++); /* for test_pipe */
 }
 
 void test_log_number(long number) {
-    char digits[24];
-    sprintf(digits, "%ld", number);
-    if (test_listener) test_listener(NULL, number);
-    test_log_start(digits, sizeof digits);
+    char digits[24]; /* for test_callback_log, test_take_log */
+    test_log_start(digits, (size_t)sprintf(digits, "%ld", number)); /* for test_callback_log, test_take_log */
+    if (test_listener) test_listener(NULL, number); /* for test_pipe */
 }
 
 void test_fill_repeating(void *buffer, size_t size, const char *pattern) {
@@ -197,8 +197,12 @@ static void test_close_files(void) {}
 static char test_stream[1 << 17];
 static size_t test_stream_start, test_stream_end;
 
+/* While a pipe is attached, this cuts short what a callback takes or, given a buffer, fills that. */
+static size_t (*test_valve)(void *buffer, size_t size);
+
 size_t test_collect(const void *bytes, size_t size) {
-    if (test_listener && bytes) return test_listener(bytes, (long)size), size;
+    if (test_valve) size = test_valve(NULL, size); /* for test_attach */
+    if (test_listener && bytes) return test_listener(bytes, (long)size), size; /* for test_pipe */
     if (size > sizeof test_stream - test_stream_end) size = sizeof test_stream - test_stream_end;
     if (size > 0) memcpy(test_stream + test_stream_end, bytes, size);
     test_stream_end += size;
@@ -216,6 +220,7 @@ void *test_heap_copy(const char *text) {
 /* Past the end of the stream it gives zeros, and does not count them. */
 size_t test_feed(void *buffer, size_t size) {
     size_t given = size < test_stream_end - test_stream_start ? size : test_stream_end - test_stream_start;
+    if (test_valve) return test_valve(buffer, size); /* for test_attach */
     if (size > 0) memcpy(memset(buffer, 0, size), test_stream + test_stream_start, given);
     test_stream_start += given;
     return given;
@@ -238,34 +243,34 @@ void test_leave(void) {
     exit(2);
 }
 
-/*
- * A pipe hands a stream its input in pieces, and keeps all that comes out, through callbacks too. It is spoiled if it
- * loses track, and its output then has the size -1.
- */
-struct TestPipe {
+/* A pipe hands a stream its input in pieces, and keeps what comes out. If it loses track, that has the size -1. */
+static struct TestPipe {
     const char *input;
     size_t size, cuts[2], room, start, end, taken, written, fresh, mark;
     long took, status;
-    unsigned long events, given;
-    int turn, idle, idle_again, rounds, is_paused, has_stopped, is_spoiled;
-    char *output;
-};
-static struct TestPipe *test_latest;
+    unsigned long events, given; /* for test_events */
+    int turn, idle, idle_again, rounds, is_paused, is_deaf, has_stopped, is_spoiled;
+    char output[1 << 18];
+} test_pipes[6], *test_latest;
 static int test_pipe_count;
-size_t test_lent; /* the size of the piece or output that was last handed out */
-static struct TestPipe test_pipes[6];
-static char test_pipe_memory[7][1 << 18];
+static char test_piece_copy[1 << 18];
+
+/* The size of the piece or output that was last handed out. */
+size_t test_lent;
 
 void test_spoil(void) {
     if (test_latest) test_latest->is_spoiled = 1;
 }
 
-static void test_hear(const void *bytes, long number) {
+static void test_store(const void *bytes, size_t size) {
     struct TestPipe *p = test_latest;
-    p->events = p->events * 1000003UL + (unsigned long)number;
-    if (bytes == NULL || number <= 0) return;
-    if ((size_t)number >= sizeof test_pipe_memory[0] - p->written) test_spoil();
-    else p->written += (memcpy(p->output + p->written, bytes, (size_t)number), (size_t)number);
+    if (size >= sizeof p->output - p->written) p->is_spoiled = 1;
+    else p->written += (memcpy(p->output + p->written, bytes, size), size);
+}
+
+static void test_hear(const void *bytes, long number) {
+    test_latest->events = test_latest->events * 1000003UL + (unsigned long)number; /* for test_events */
+    if (bytes != NULL && number > 0) test_store(bytes, (size_t)number);
 }
 
 /* Each piece is a copy, so a stream that reads past one does not find the next. */
@@ -273,38 +278,49 @@ static void test_cut(struct TestPipe *p) {
     size_t size = p->cuts[p->turn++ % 2];
     p->start = p->end;
     p->end += size < p->size - p->start ? size : p->size - p->start;
-    if (p->end > p->start) memcpy(test_pipe_memory[6], p->input + p->start, p->end - p->start);
-    test_pipe_memory[6][p->end - p->start] = '\0';
+    if (p->end > p->start) memcpy(test_piece_copy, p->input + p->start, p->end - p->start);
+    test_piece_copy[p->end - p->start] = '\0';
 }
 
 /* The pieces have `first` and `second` bytes in turn. `room` is the size of the stream's output buffers, or 0. */
 int test_pipe(const void *input, size_t size, size_t first, size_t second, size_t room) {
-    int index = test_pipe_count++ % 6;
-    struct TestPipe *p = test_latest = &test_pipes[index];
-    memset(p, 0, sizeof *p);
-    p->input = (const char *)input;
-    p->size = size < sizeof test_pipe_memory[0] ? size : 0;
-    p->cuts[0] = first, p->cuts[1] = second, p->room = room < sizeof test_pipe_memory[0] ? room : 0, p->took = -1;
-    p->output = test_pipe_memory[index];
-    test_listener = test_hear;
+    struct TestPipe *p = test_latest = &test_pipes[test_pipe_count++ % 6];
+    memset(p, 0, (size_t)(p->output - (char *)p));
+    p->input = (const char *)input, p->size = size < sizeof p->output ? size : 0;
+    p->cuts[0] = first, p->cuts[1] = second, p->room = room < sizeof p->output ? room : 0, p->took = -1;
+    test_listener = test_hear; /* for test_log_call, test_collect */
+    test_valve = NULL; /* for test_attach */
     test_cut(p);
-    return index;
+    return (int)(p - test_pipes);
 }
+
+static size_t test_pass(void *buffer, size_t size) {
+    struct TestPipe *p = test_latest;
+    if (buffer == NULL) return size < p->room ? size : p->room;
+    if (p->taken == p->end) test_cut(p);
+    if (size > p->end - p->taken) size = p->end - p->taken;
+    if (size > 0) memcpy(buffer, p->input + p->taken, size);
+    p->taken += size;
+    return size;
+}
+
+/* From here on a callback that reads gets one piece at a time, and one that writes takes no more than the room. */
+void test_attach(int pipe) { test_latest = &test_pipes[pipe], test_valve = test_pass; }
 
 size_t test_piece_size(int pipe) { return test_pipes[pipe].end - test_pipes[pipe].taken; }
 
 const void *test_piece(int pipe) {
-    test_lent = test_piece_size(pipe);
-    return test_pipe_memory[6] + (test_pipes[pipe].taken - test_pipes[pipe].start);
+    test_lent = test_piece_size(pipe); /* for test_lent */
+    return test_piece_copy + (test_pipes[pipe].taken - test_pipes[pipe].start);
 }
 
 const char *test_piece_text(int pipe) {
-    if (strlen((const char *)test_piece(pipe)) != test_piece_size(pipe)) test_spoil();
+    if (strlen((const char *)test_piece(pipe)) != test_piece_size(pipe)) test_pipes[pipe].is_spoiled = 1;
     return (const char *)test_piece(pipe);
 }
 
 int test_piece_byte(int pipe) {
-    if (test_piece_size(pipe) == 0) test_spoil();
+    if (test_piece_size(pipe) == 0) test_pipes[pipe].is_spoiled = 1;
     test_pipes[pipe].took = 1;
     return *(const unsigned char *)test_piece(pipe);
 }
@@ -315,56 +331,64 @@ void *test_room(int pipe) {
     return memset(room, 0, test_pipes[pipe].room + 1);
 }
 
-/* Unless one of these says otherwise, a call takes the whole piece. */
+/* Unless it is told otherwise, a pipe assumes that a call takes the whole piece. */
 void test_took(int pipe, long number) { test_pipes[pipe].took = number < 0 ? 0 : number; }
 
 void test_left(int pipe, long number) { test_took(pipe, (long)test_piece_size(pipe) - number); }
 
+/* What is seen in the rest of this round counts only if the status is from `least` to `most`, and so tells of an item. */
+void test_look(int pipe, long status, long least, long most) { test_pipes[pipe].is_deaf = status < least || status > most; }
+
 /* A negative count is an error code. Gives whether there was a buffer. */
 int test_wrote(int pipe, const void *bytes, long count) {
     struct TestPipe *p = &test_pipes[pipe];
-    unsigned long events = p->events;
+    if (p->is_deaf) return 0; /* for test_look */
     if (bytes == NULL || count <= 0) return bytes != NULL;
-    if (p->room > 0 && (size_t)count > p->room) test_spoil();
-    else test_hear(bytes, count);
-    p->events = events;
+    if (p->room > 0 && (size_t)count > p->room) p->is_spoiled = 1;
+    else test_store(bytes, (size_t)count);
     p->fresh += (size_t)count;
     return 1;
 }
 
 int test_wrote_text(int pipe, const void *text) { return test_wrote(pipe, text, text ? (long)strlen((const char *)text) : 0); }
 
-void test_gave(int pipe, long number) { test_pipes[pipe].given = test_pipes[pipe].given * 8191UL + (unsigned long)number; }
+void test_gave(int pipe, long number) {
+    if (test_pipes[pipe].is_deaf) return; /* for test_look */
+    test_pipes[pipe].given = test_pipes[pipe].given * 8191UL + (unsigned long)number; /* for test_events */
+}
 
-/*
- * Whether to feed the stream again: with the rest of the piece, with nothing if its output was full, or with the next
- * piece. It has stopped if its status is not from `least` to `most`, or it takes nothing any more.
- */
+static void test_end_round(struct TestPipe *p, int counts) {
+    if (counts) p->events = (p->events * 1000003UL + p->given) * 8191UL + p->fresh;
+    p->given = 0;
+}
+
+/* Whether to feed the stream again. It has stopped if its status is not from `least` to `most`, or it has stalled. */
 int test_next(int pipe, long status, long least, long most) {
     struct TestPipe *p = &test_pipes[pipe];
     size_t took = p->took < 0 ? p->end - p->taken : (size_t)p->took;
     int is_full = p->fresh > 0 && p->room > 0 && p->fresh + 16 > p->room;
-    if (took > p->end - p->taken || ++p->rounds > 4000) return test_spoil(), 0;
+    if (took > p->end - p->taken || ++p->rounds > 4000) return p->is_spoiled = 1, 0;
+    test_end_round(p, p->fresh > 0 || p->given > 0); /* for test_events */
     p->taken += took;
-    if (p->fresh > 0) p->events = p->events * 1000003UL + p->fresh;
     p->idle = took > 0 || p->written > p->mark || p->taken == p->end ? 0 : p->idle + 1;
-    p->mark = p->written, p->fresh = 0, p->took = -1, p->status = status;
+    p->mark = p->written, p->fresh = 0, p->is_deaf = 0, p->took = -1, p->status = status;
     p->has_stopped = status < least || status > most || p->idle > 1;
-    if (p->has_stopped) return 0;
-    if (p->taken < p->end || is_full) return 1;
-    if (p->end == p->size) return p->is_paused ? (test_spoil(), 0) : 0;
+    if (p->has_stopped || p->taken < p->end || is_full) return !p->has_stopped;
+    if (p->is_paused && p->end == p->size) p->is_spoiled = 1; /* for test_pause */
+    if (p->end == p->size) return 0;
     test_cut(p);
-    return p->is_paused ? (p->is_paused = 0) : 1;
+    if (p->is_paused) return p->is_paused = 0; /* for test_pause */
+    return 1;
 }
 
 /* Whether to ask for output again, which is while the status is from `least` to `most`. */
 int test_again(int pipe, long status, long least, long most) {
     struct TestPipe *p = &test_pipes[pipe];
     int goes_on = status >= least && status <= most;
-    if (goes_on) p->events = (p->events * 1000003UL + p->given) * 8191UL + p->fresh * 257UL + (unsigned long)status;
+    p->given += (unsigned long)status << 16, test_end_round(p, goes_on); /* for test_events */
     p->idle_again = goes_on && p->fresh == 0 ? p->idle_again + 1 : 0;
-    p->fresh = p->given = 0, p->status = status;
-    return p->idle_again > 200 || ++p->rounds > 4000 ? (test_spoil(), 0) : goes_on;
+    p->fresh = 0, p->is_deaf = 0, p->status = status;
+    return p->idle_again > 200 || ++p->rounds > 4000 ? (p->is_spoiled = 1, 0) : goes_on;
 }
 
 /* Makes test_next leave its loop once, between the first piece and the second. */
@@ -375,13 +399,16 @@ void test_edit(int pipe, size_t at, size_t removed, const void *inserted, size_t
     struct TestPipe *p = &test_pipes[pipe];
     at %= p->written + 1;
     if (removed > p->written - at) removed = p->written - at;
-    if (size >= sizeof test_pipe_memory[0] - p->written) return;
+    if (size >= sizeof p->output - p->written) return;
     memmove(p->output + at + size, p->output + at + removed, p->written - at - removed);
     memcpy(p->output + at, inserted, size);
     p->written += size - removed;
 }
 
-const void *test_output(int pipe) { return test_lent = test_pipes[pipe].written, test_pipes[pipe].output; }
+const void *test_output(int pipe) {
+    test_lent = test_pipes[pipe].written; /* for test_lent */
+    return test_pipes[pipe].output;
+}
 
 long test_output_size(int pipe) { return test_pipes[pipe].is_spoiled ? -1 : (long)test_pipes[pipe].written; }
 
@@ -395,7 +422,7 @@ int test_has_stopped(int pipe) { return test_pipes[pipe].has_stopped; }
 long test_last_status(int pipe) { return test_pipes[pipe].status; }
 
 void test_reset(void) {
-    test_listener = NULL, test_latest = NULL, test_pipe_count = 0, test_lent = 0;
+    test_listener = NULL, test_valve = NULL, test_latest = NULL, test_pipe_count = 0, test_lent = 0;
     test_close_files();
     test_callback_calls = test_allocations_left = test_may_jump = 0;
     test_stream_start = test_stream_end = 0;

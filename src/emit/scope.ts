@@ -90,7 +90,7 @@ export class FunctionBody {
 
   /** Starts a new paragraph. */
   space(): void {
-    if (this.statements.at(-1)) this.statements.push('');
+    if (this.statements.at(-1) && !this.isInLoop) this.statements.push('');
   }
 
   /** `first` goes before all other statements, but in C89 after the declarations. */

@@ -55,7 +55,12 @@ function numberTerm(number: Extract<Expression, { kind: 'number' }>, language: L
 function binaryTerm(expression: Extract<Expression, { kind: 'binary' }>, scope: TermScope): Term {
   const { operator } = expression;
   const sides = [expression.left, expression.right];
-  const terms = sides.map((side) => printTerm(side, scope));
+  // The harness takes an argument of NULL for 0, and C gives NULL no order.
+  const asNumber = (term: Term): Term =>
+    operator !== '==' && operator !== '!=' && term.text === nullOf(scope.spec.api.language)
+      ? atom('0', 'signed')
+      : term;
+  const terms = sides.map((side) => asNumber(printTerm(side, scope)));
   const isReal = terms.some(({ kind }) => kind === 'real');
   const level = levelOf(operator);
   if (isReal && (operator === '==' || operator === '!='))
@@ -143,6 +148,11 @@ export function printTerm(expression: Expression, scope: TermScope): Term {
       return atom(`${name === 'strlen' || name === 'near' ? HELPERS[name] : `test_${name}`}(${args.join(', ')})`, kind);
     }
     case 'not':
+      // Two negations of a condition leave it as it is.
+      if (expression.operand.kind === 'not') {
+        const inner = printTerm(expression.operand.operand, scope);
+        if (inner.kind === 'truth') return inner;
+      }
       return negated(printTerm(expression.operand, scope));
     case 'binary':
       return binaryTerm(expression, scope);

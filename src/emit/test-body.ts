@@ -1,5 +1,5 @@
 // Prints the steps of a sequence, with what is asserted of each, as the body of a function.
-import { type CType, declare, isText, pointee } from '../program/api.js';
+import { type CType, declare, isNumber, isText, pointee } from '../program/api.js';
 import { LONG } from '../program/c-types.js';
 import { CALLBACK_COUNTER, CALLBACK_LOG, CALLBACK_STREAM } from '../program/callback.js';
 import { ownName } from '../program/cpp-name.js';
@@ -280,9 +280,28 @@ class BodyPrinter implements BodyContext {
     }
     if (param?.isExact) counter = cast(this.spec.api.language, param.type.spelling, counter);
     const call = spellOperation(operation, counts < 0 ? args : args.with(counts, counter));
-    lines.push(this.spec.api.cpp && operation.result.kind !== 'void' ? `(void)${tight(call)};` : `${call};`);
+    // A premise may ask whether the last round succeeded.
+    const kept = isNumber(operation.result) && this.isNeeded({ step: step.id }) ? this.defineResult(step) : undefined;
+    if (kept !== undefined) this.body.declare(declare(operation.result, kept));
+    const dropped = this.spec.api.cpp && operation.result.kind !== 'void' ? `(void)${tight(call)};` : `${call};`;
+    lines.push(kept === undefined ? dropped : `${kept} = ${lowered(operation.result, call)};`);
     const head = `for (${round} = 0; ${round} < ${limit}; ${round}++)`;
     this.body.add([`${head} {`, ...lines.map((line) => `    ${line}`), '}'].join('\n'));
+    this.claims.after(step);
+  }
+
+  /** A field that is read only to tell it to a pipe in the next step needs no variable. */
+  private isOnlyToldToPipe(step: Step): boolean {
+    const { steps } = this.test.sequence;
+    const [user, another] = this.users({ step: step.id });
+    return (
+      this.spec.get(step.op).operation.kind === 'read' &&
+      user !== undefined &&
+      !another &&
+      user.step === steps[steps.indexOf(step) + 1] &&
+      isPipeOperation(user.step.op) &&
+      !this.claims.uses({ step: step.id })
+    );
   }
 
   private step(step: Step): void {
@@ -300,7 +319,7 @@ class BodyPrinter implements BodyContext {
     if (this.dialect.beforeCall && operation.kind === 'call') this.body.add(this.dialect.beforeCall);
     if (step.repeat && step.repeat.while === undefined) return this.loop(step, args, step.repeat);
     const call = spellOperation(operation, args);
-    if (showsPiece(step.op))
+    if (showsPiece(step.op) || this.isOnlyToldToPipe(step))
       return void this.variables.set(keyOf({ step: step.id }), { name: call, type: operation.result });
     if (endsLoop(step.op)) {
       this.body.endLoop(call);

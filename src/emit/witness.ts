@@ -1,14 +1,18 @@
 // Prints a witness: one file that shows a fault, and needs only the library.
-import type { Api, Property } from '../program/api.js';
+import { type Api, type Property, pointee } from '../program/api.js';
 import { commentText } from '../program/c-text.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { propertyIn } from '../program/property.js';
-import type { SequenceTest } from '../program/test-case.js';
+import { refsIn } from '../program/expression.js';
+import { PIPE } from '../program/pipes.js';
+import { refIn, type Step } from '../program/sequence.js';
+import { isPinned, type SequenceTest } from '../program/test-case.js';
 import { libraryDefines, libraryIncludes, PROGRAM_HEADERS } from '../exec/harness/thunks.js';
 import { plainText } from './code.js';
 import { WITNESS } from './dialect.js';
 import { REFILL_INCLUDES, refillDialect, refillProgram } from './refill-witness.js';
-import { type SuiteTarget, supportFiles } from './suite.js';
+import type { SuiteTarget } from './suite.js';
+import { supportFor } from './support-code.js';
 import { fileContext, printBody } from './test-body.js';
 
 /** What a witness prints if it gets to its end. One whose premise fails leaves before that. */
@@ -17,22 +21,24 @@ const WIDTH = 110;
 /** The headers that the support code needs if it has these words. */
 const NEEDED_FOR = { jmp_buf: 'setjmp.h', O_RDWR: 'fcntl.h' };
 
-/** The definitions from the suite's own headers that `code` needs, so that a witness needs no other file. */
-function supportFor(code: string): string[] {
-  const blocks = Object.values(supportFiles()).flatMap((text) => {
-    const [, definitions = ''] = text.split('#ifndef HOLDFAST_DECLARATIONS_ONLY');
-    // A witness may count on POSIX.
-    return definitions
-      .replace(/^#else\n[^#]*|^#.*\n/gm, '')
-      .trim()
-      .split('\n\n');
-  });
-  const needed: string[] = [];
-  for (const block of blocks.toReversed()) {
-    const defined = [...block.matchAll(/^\w.*?\b(test_\w+)/gm)].map(([, name]) => new RegExp(`\\b${name}\\b`));
-    if (defined.some((name) => [code, ...needed].some((text) => name.test(text)))) needed.unshift(block);
-  }
-  return needed.flatMap((block) => [block, '']);
+/** The numbers that a stream shows count only among its events. Where those are not compared, nothing need ask for them. */
+function withoutIdleLooks(spec: ApiSpec, test: SequenceTest): SequenceTest {
+  const { steps } = test.sequence;
+  if (steps.some(({ op }) => op === PIPE.events)) return test;
+  const sourcesOf = (own: readonly Step[]): number[] =>
+    own.flatMap(({ args }) => args.flatMap((arg) => refIn(arg)?.step ?? []));
+  const [told, rest] = [steps.filter(({ op }) => op === PIPE.gave), steps.filter(({ op }) => op !== PIPE.gave)];
+  const asserted = test.invariants.flatMap((each) =>
+    isPinned(each) ? [each.ref?.step] : [each.step, ...refsIn(each.given, each.holds).map(({ step }) => step)],
+  );
+  const [shown, needed] = [sourcesOf(told), [...sourcesOf(rest), ...asserted]];
+  const onlyReads = ({ op }: Step): boolean =>
+    spec
+      .get(op)
+      .params.slice(0, 1)
+      .every(({ type }) => pointee(type)?.isConst);
+  const isIdle = (step: Step): boolean => shown.includes(step.id) && !needed.includes(step.id) && onlyReads(step);
+  return { ...test, sequence: { ...test.sequence, steps: rest.filter((step) => !isIdle(step)) } };
 }
 
 export function wrap(text: string, width: number): string[] {
@@ -70,7 +76,7 @@ export function printWitness(
   const context = fileContext(spec, library);
   const alarm = secondsAllowed === undefined ? [] : [`alarm(${secondsAllowed});`];
   const dialect = test.refills ? refillDialect(test.refills === 'stack') : WITNESS;
-  const lines = printBody(context, test, dialect, alarm).map(plainText);
+  const lines = printBody(context, withoutIdleLooks(spec, test), dialect, alarm).map(plainText);
   const ending = [`puts("${PASSED}");`, ...(isAbrupt ? ['fflush(stdout);', '_exit(0);'] : ['return 0;'])];
   const body = [...lines, ...(test.refills ? [] : ending)].map((line) => line && `    ${line}`);
   const main = test.refills ? refillProgram(spec.api.language, body, PASSED) : ['int main(void) {', ...body, '}', ''];

@@ -124,7 +124,11 @@ async function addUnitTests(out: string, draft: SuiteDraft, isApart: boolean, no
   for (const [name, text] of Object.entries(draft.files)) {
     const [path, sha256, tests] = [join(current.path, name), checksumOfText(text), draft.units?.[name]];
     if (isApart) await addCopy(join(out, INTERRUPTED), name, text);
-    else if (!current.has(name) || current.isByUnit(name)) {
+    else if (draft.edited?.includes(name)) {
+      await writeAtomically(realPath(path), text);
+      continue;
+      // A header that a run of an earlier release wrote may lack what these tests need.
+    } else if (!current.has(name) || current.isByUnit(name) || (name.endsWith('.h') && current.isByRun(name))) {
       if (tests && current.has(name)) await addCopy(join(out, PREVIOUS), name, readFileSync(path));
       await writeAtomically(path, text);
     } else if (sha256 !== checksumOf(current.read(name))) {

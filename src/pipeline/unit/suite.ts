@@ -5,6 +5,7 @@ import { type Available, FRAMEWORKS, locate } from '../../emit/frameworks/choose
 import type { Framework } from '../../emit/frameworks/framework.js';
 import { usesMocks } from '../../emit/frameworks/mocks.js';
 import { supportFiles } from '../../emit/suite.js';
+import { completedHeaders } from '../stages/verify/edited-headers.js';
 import { isSource } from '../../program/language.js';
 import type { Library } from '../../build/library.js';
 import type { Failure } from '../../exec/programs/protocol.js';
@@ -98,6 +99,8 @@ export class UnitSuite {
       [CMAKE_LISTS]: UNITS_ALONE,
     };
     const units = Object.fromEntries(written.files.map((file) => [file.name, entryFor(file)]));
-    return saveSuite(this.out, { files, units }, wasInterrupted, (line) => progress.note(line));
+    const completed = isApart ? {} : completedHeaders(current, files, progress);
+    const draft = { files: { ...files, ...completed }, edited: Object.keys(completed), units };
+    return saveSuite(this.out, draft, wasInterrupted, (line) => progress.note(line));
   }
 }

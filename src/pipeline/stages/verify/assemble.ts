@@ -27,6 +27,7 @@ import { sumOf } from '../../../program/lists.js';
 import { checkFiles } from '../../../suite/check/files.js';
 import { type EarlierSuite, titleOf } from '../../run/earlier-suite.js';
 import type { Progress } from '../../../system/progress.js';
+import { completedHeaders } from './edited-headers.js';
 import type { Published } from './publish.js';
 import { type SuiteCoverage, measureSuite } from '../../../suite/check/coverage.js';
 
@@ -151,6 +152,8 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
         !fresh.programs.includes(name) && (!isUsers(name) || text === readText(join(earlier.folder, name))),
     ),
   );
+  const completed = completedHeaders(current, fresh.files, progress);
+  Object.assign(beside, completed);
   const folder = await freshFolder(sites.sanitized.folder, 'joined-');
   await cp(earlier.folder, folder, { recursive: true, dereference: true });
   await writeFiles(folder, beside);
@@ -173,7 +176,7 @@ async function extend(assembly: Assembly, earlier: EarlierSuite, published: Publ
   const recorded = earlier.sequences.flat().map(({ op }) => op);
   return {
     dropped,
-    draft: { files, edited: written.map(([file]) => file).filter(isUsers) },
+    draft: { files, edited: [...written.map(([file]) => file).filter(isUsers), ...Object.keys(completed)] },
     suite: { programs, files: Object.fromEntries(texts), tests },
     assertions: sumOf([...texts.values()], (text) => assertionsIn(text).length),
     ...(await measureSuite({ ...sites.measured, folder }, { programs, tests }, recorded)),
