@@ -70,8 +70,10 @@ export function scriptsFor(param: Param, api: Api): Script[] {
   if (result.kind === 'record') return [];
   if (api.jumps && result.kind === 'void' && (named('error', name) || named('stops', name))) return ['jump'];
   const buffer = params[bufferIn(params)];
-  if (buffer && result.kind !== 'pointer' && named('fills', name) && !pointee(buffer)?.isConst) return ['feed'];
-  if (buffer && result.kind !== 'pointer' && named('writes', name)) return ['collect', 'zero'];
+  // A first parameter may be the user's own pointer, so there only the callback's own name counts.
+  const purpose = bufferIn(params) > 0 ? label : name;
+  if (buffer && result.kind !== 'pointer' && named('fills', purpose) && !pointee(buffer)?.isConst) return ['feed'];
+  if (buffer && result.kind !== 'pointer' && named('writes', purpose)) return ['collect', 'zero'];
   return result.kind === 'int' ? ['zero', 'one'] : ['zero'];
 }
 

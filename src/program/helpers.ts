@@ -3,7 +3,7 @@ import { type Api, type ApiFunction, type CType, pointee } from './api.js';
 import { CHAR, INT, pointerTo, SIZE, VOID } from './c-types.js';
 import { scriptsFor } from './callback.js';
 import { named } from './lexicon-names.js';
-import { pipeHelpers } from './pipes.js';
+import { pipeHelpers, usesPipes } from './pipes.js';
 import type { Script, Step } from './sequence.js';
 
 export const FREE = 'free';
@@ -32,7 +32,8 @@ export const isRigged = (steps: readonly Step[]): boolean =>
     ({ op, args }) =>
       op === FAIL_ALLOCATION ||
       op === OPEN_FILE ||
-      args.some((arg) => arg.kind === 'callback' && arg.script === 'feed'),
+      // Each pipe has input of its own for the callbacks.
+      (args.some((arg) => arg.kind === 'callback' && arg.script === 'feed') && !usesPipes(steps)),
   );
 
 /** An operation that is not the library's. */

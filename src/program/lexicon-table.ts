@@ -204,6 +204,7 @@ export const NAME_WORDS = {
   saves: '@prints, write, save, export, emit',
   searches: 'find, search, index',
   seeks: 'remaining, tell, seek, skip, rewind, eof',
+  separator: 'sep*, delim*',
   sets: 'set',
   setsUp: '@initialises, setup, create, new, open',
   settles:
@@ -444,7 +445,7 @@ export const PROSE_WORDS = {
   rising: 'ascending, increasing, nondecreasing, smallest, lowest, minimum',
   rounding: '=rounded, =rounds, =rounding, truncate, =precision',
   roundingRule: 'round, floor, ceiling, truncate, nearest, exact, exactly, largest, greatest, smallest',
-  rule: '@failure, @unchanged, @loss, @eviction, @equivalence, @duplicates, @noGuarantee, @demand, @convention',
+  rule: '@failure, @unchanged, @loss, @eviction, @equivalence, @duplicates, @noGuarantee, @demand, @convention, @sameHoweverCut',
   sameAs: 'same as, equivalent to, identical to, like, shorthand for, alias of, alias for, as for',
   sameContents: '@everything, same members, same elements, same items, same contents, same entries, same values',
   saysEqual:

@@ -11,7 +11,9 @@ import { StreamCase } from '../streams/stream-case.js';
 /** The law's form is the side that is counted: `input` or `output`. */
 export function checkCount(test: RelationTest, law: StreamLaw, counter: Callable): readonly FlowRun[] {
   const scene = new StreamCase(test, law.flow, law.source?.matching);
-  const run = scene.run(law.flow, scene.inputFrom(law.source), scene.cut);
+  // Small buffers are kept to a few cases, so that a slip that they bring out does not hide the law.
+  const cut = test.salt % 3 === 0 ? scene.cut : { ...scene.cut, room: 0 };
+  const run = scene.run(law.flow, scene.inputFrom(law.source), cut);
   const subject = scene.replay(true);
   run.feed(subject);
   if (law.form === 'output') run.finish(subject);

@@ -19,10 +19,13 @@ export function compareAfterReset(test: RelationTest, law: StreamLaw, reset?: Ca
         test.salt % 3 === 1 ? { ...scene.cut, first: law.flow.takesEmpty ? 0 : 1 } : scene.cut,
       );
       if (test.salt % 3 > 0) earlier.help(PIPE.pause);
-      const { subject } = fed(scene, earlier, true);
+      // A reset may keep the settings or drop them, so they are made only after it.
+      const subject = scene.replay(true);
+      earlier.feed(subject);
       if (test.salt % 6 === 0) earlier.finish(subject);
       if (reset) test.assumeSuccess(test.call(reset, subject));
       const run = scene.run(law.flow, input);
+      scene.configure(subject);
       run.feed(subject);
       return { run, subject };
     },

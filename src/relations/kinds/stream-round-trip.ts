@@ -14,6 +14,8 @@ import { StreamCase } from '../streams/stream-case.js';
 
 /** A framer may refuse, or drop, a message that is longer than this. */
 const SURELY_FITS = 200;
+/** The label of the cases with two fields or frames, of which a decoder may give only the first. */
+export const TWO_FRAMES = 'both parts';
 
 /** Whether the names differ only as `encoder_update` and `decode` do. */
 export function areNamedInverses(encoder: Callable, decoder: Callable): boolean {
@@ -35,7 +37,9 @@ export function areNamedInverses(encoder: Callable, decoder: Callable): boolean 
 export function encodeThenDecode(test: RelationTest, law: StreamLaw): readonly [FlowRun, FlowRun] {
   const scene = new StreamCase(test, law.flow, law.matching);
   const { input, cut, options } = scene;
-  const encoder = scene.run(law.flow, input, test.salt % 2 === 0 ? undefined : cut);
+  const isCut = test.salt % 2 === 1 && (!law.flow.isFramed || (wantedBy(law)(TWO_FRAMES) && cut.first < input.scale));
+  const label = isCut && law.flow.isFramed ? TWO_FRAMES : 'value';
+  const encoder = scene.run(law.flow, input, isCut ? cut : undefined);
   encoder.through(scene.birth?.op);
   test.assume(encoder.isSound, encoder.isGood);
   const decoder = scene.run(need(law.other), encoder.asInput(), test.salt % 4 < 2 ? undefined : cut);
@@ -43,12 +47,12 @@ export function encodeThenDecode(test: RelationTest, law: StreamLaw): readonly [
   test.assume(decoder.isSound);
   const [size, wanted] = [decoder.ask(PIPE.outputSize), literal(input.scale)];
   // A decoder with options or limits of its own is not held to accepting the stream.
-  const mayRefuse = options.isLoose || decoder.isTight || input.scale > SURELY_FITS;
+  const mayRefuse = options.isLoose || decoder.isTight || input.scale > SURELY_FITS || input.scale === 0;
   const given = mayRefuse ? allOf(decoder.isAccepted, binary(size, '>', literal(0))) : TRUE;
   const data = valueAt(refAt(need(refIn(encoder.pipe)).step, 0));
-  if (!mayRefuse && wantedBy(law)('accepted')) test.check('accepted', decoder.isAccepted);
-  test.check('value', equal(size, wanted), given);
-  test.check('value', builtin('same_bytes', decoder.output, data, wanted), given, equal(size, wanted));
+  if (!mayRefuse && label === 'value' && wantedBy(law)('accepted')) test.check('accepted', decoder.isAccepted);
+  test.check(label, equal(size, wanted), given);
+  test.check(label, builtin('same_bytes', decoder.output, data, wanted), given, equal(size, wanted));
   return [decoder, encoder];
 }
 

@@ -1,6 +1,7 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
 import { namedOnly } from '../../program/lexicon.js';
+import { PIPE_ROOM } from '../../program/pipes.js';
 import { type Arg, refIn, refTo, withArg } from '../../program/sequence.js';
 import { words } from '../../program/words.js';
 import { caveat, type Relation, type RelationInstance, stated, tried, unless } from '../relation.js';
@@ -18,7 +19,9 @@ export function isNamedFeeder(traits: ApiTraits, callable: Callable): boolean {
 }
 
 export const compareCuts = (test: RelationTest, law: StreamLaw): readonly [FlowRun, FlowRun] =>
-  compareStreams(test, law, (scene, input) => fed(scene, scene.run(law.flow, input, scene.cut)));
+  compareStreams(test, law, (scene, input) =>
+    fed(scene, scene.run(law.flow, input, law.flow.isFramed ? { ...scene.cut, first: PIPE_ROOM } : scene.cut)),
+  );
 
 /** The state is a number, which each call takes and gives. */
 function throughValue(test: RelationTest): void {

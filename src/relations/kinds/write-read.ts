@@ -123,14 +123,17 @@ export const areNamedAsPair = (traits: ApiTraits, put: Callable, get: Callable):
   traits.nouns(put, 'puts', 'side') === traits.nouns(get, 'reads', 'side');
 
 function instanceOf(traits: ApiTraits, law: MessageLaw, put: Callable, get: Callable): RelationInstance {
-  const hint = areNamedAsPair(traits, put, get)
-    ? 'they are named as a pair'
-    : law.isSure
-      ? 'values of every size came back'
-      : undefined;
+  const { converts } = law.pairs[0];
+  const hint = converts
+    ? `${get.name} refuses other values that it cannot hold`
+    : areNamedAsPair(traits, put, get)
+      ? 'they are named as a pair'
+      : law.isSure
+        ? 'values of every size came back'
+        : undefined;
   const given = traits.dataflow(put).inputs.map(({ name }) => name);
   return {
-    statement: `${get.name} reads back what ${put.name} wrote`,
+    statement: `${get.name} reads back what ${put.name} wrote${converts ? ', or refuses it' : ''}`,
     support: unless(tried(hint), caveatAbout(put, given, 'loss')),
     derive: (test) => void writeThenRead(test, law),
   };

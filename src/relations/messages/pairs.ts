@@ -2,7 +2,7 @@
 import { type CType, isData, pointee, sizeOf } from '../../program/api.js';
 import type { ApiSpec, Callable } from '../../program/api-spec.js';
 import { lengthPosition, takesPath } from '../../program/contract.js';
-import { binary, builtin, type Expression, literal, TRUE, valueAt } from '../../program/expression.js';
+import { binary, builtin, type Expression, literal, not, TRUE, valueAt } from '../../program/expression.js';
 import { endsOf, integerOf } from '../../program/integers.js';
 import { isOptional } from '../../program/pipes.js';
 import { type Arg, refTo, isBytes, lengthOf, number, RESULT, refAt, type Step } from '../../program/sequence.js';
@@ -25,6 +25,8 @@ export interface PutAndGet {
   readonly most?: number;
   /** Negative values are not meant to be put. */
   readonly isNatural?: boolean;
+  /** The get has another type of number, and refuses a value that its type cannot hold. */
+  readonly converts?: boolean;
 }
 
 const MOST_INPUTS = 3;
@@ -66,12 +68,19 @@ function sharedOf(put: Callable, get: Callable, value: number): [own: number, pu
     : undefined;
 }
 
-function readingsOf(traits: ApiTraits, { kind, type }: ValueSlot, get: Callable): Pick<PutAndGet, 'at' | 'count'>[] {
+function readingsOf(
+  traits: ApiTraits,
+  { kind, type }: ValueSlot,
+  get: Callable,
+): Pick<PutAndGet, 'at' | 'count' | 'converts'>[] {
   const cells = rolesOf(get, 'cell');
   const hasResult = !isStatus(get) || traits.dataflow(get).outputs.length === 0;
   const places = [...cells, ...(hasResult ? [RESULT] : [])];
   if (kind === 'number')
-    return places.filter((at) => givenType(traits.spec, get, at).kind === type.kind).map((at) => ({ at }));
+    return places.flatMap((at) => {
+      const given = givenType(traits.spec, get, at).kind;
+      return given === type.kind ? [{ at }] : given === 'float' && type.kind === 'int' ? [{ at, converts: true }] : [];
+    });
   const isAlike = (at: number): boolean =>
     givenType(traits.spec, get, at).spelling === pointee(type)?.spelling.replace('const ', '');
   const buffers =
@@ -114,7 +123,8 @@ export const sharedPosition = (traits: ApiTraits, { put, get, value }: PutAndGet
 
 /** The least and the most integer that a pair is meant to carry, in `width` bits if it takes a width. */
 export function domainOf({ spec }: ApiTraits, pair: PutAndGet, width?: number): readonly [bigint, bigint] | undefined {
-  const types = [spec.get(pair.put).params[pair.value]?.type, givenType(spec, spec.get(pair.get), pair.at)];
+  const own = spec.get(pair.put).params[pair.value]?.type;
+  const types = [own, pair.converts ? own : givenType(spec, spec.get(pair.get), pair.at)];
   const ends = types.flatMap((type) => (type?.kind === 'int' ? [endsOf(type)] : []));
   const isSigned = !pair.isNatural && ends.every(([least]) => least < 0n);
   const bits = width ?? pair.most;
@@ -125,6 +135,13 @@ export function domainOf({ spec }: ApiTraits, pair: PutAndGet, width?: number): 
     all.reduce((least, [own]) => (own > least ? own : least), isSigned ? -(1n << 63n) : 0n),
     all.reduce((most, [, own]) => (own < most ? own : most), 1n << 64n),
   ];
+}
+
+/** Whether the type of number that a pair's get gives can hold this integer exactly. */
+export function canGive(spec: ApiSpec, pair: PutAndGet, value: bigint): boolean {
+  const type = givenType(spec, spec.get(pair.get), pair.at);
+  if (type.kind === 'int') return value >= endsOf(type)[0] && value <= endsOf(type)[1];
+  return BigInt(sizeOf(type) < 8 ? Math.fround(Number(value)) : Number(value)) === value;
 }
 
 /** Whether a call of the put is one that the get is meant to read back. */
@@ -186,13 +203,14 @@ export function readBack(
   };
   const asked = unwrap('has_value');
   // A result that is the value says nothing of success.
-  accept(
-    asked
-      ? binary(test.result(asked), '!=', literal(0))
-      : [pair.at, pair.count].includes(RESULT)
-        ? TRUE
-        : test.succeeded(step),
-  );
+  const worked = asked
+    ? binary(test.result(asked), '!=', literal(0))
+    : [pair.at, pair.count].includes(RESULT)
+      ? TRUE
+      : test.succeeded(step);
+  if (!pair.converts) accept(worked);
+  else if (canGive(test.spec, pair, integerOf(need(arg.kind === 'number' && arg)))) test.assume(worked);
+  else return [not(worked)];
   const [actual, expected] = [
     valueAt(refAt((unwrap('value') ?? step).id, pair.at)),
     need(test.inputs(written).find(({ slot }) => slot.position === pair.value)).value,

@@ -1,5 +1,5 @@
 // A wire says how what a writer wrote gets to a reader: through the caller's buffer, memory that the writer lends, a
-// file, or one object that does both. Types allow many, and search/laws/messages/ finds the true one.
+// file, callbacks, or one object that does both. Types allow many, and search/laws/messages/ finds the true one.
 import { isData, pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { lengthPosition, MEMORY, takesPath } from '../../program/contract.js';
@@ -8,7 +8,7 @@ import { bytesOf, sizeOfAll } from '../../program/pipes.js';
 import { type Arg, NULL, number, RESULT, refAt, refTo, type Step, text } from '../../program/sequence.js';
 import { FILE_NAMES } from '../../program/validate.js';
 import { need, type RelationTest } from '../relation-test.js';
-import { rolesOf, typeAt } from '../streams/flow.js';
+import { rolesOf, takesCallback, typeAt } from '../streams/flow.js';
 import { Options } from '../streams/options.js';
 import type { ApiTraits } from '../traits.js';
 
@@ -118,6 +118,8 @@ export function wiresOf(traits: ApiTraits, writer: string, reader: string): Wire
       const wire = { open: opener.name, spare: 0 };
       if (takesPath(opener.contract))
         return readers.filter(({ contract }) => takesPath(contract)).map(({ name }) => ({ ...wire, reopen: name }));
+      if (takesCallback(opener, 'collect'))
+        return readers.filter((each) => takesCallback(each, 'feed')).map(({ name }) => ({ ...wire, reopen: name }));
       const medium = opener.params[mediumOf(opener)];
       if (medium && pointee(medium.type)?.isConst) return [];
       const sources = medium ? [undefined] : lent.slice(0, MOST.outlets);
@@ -182,8 +184,10 @@ export class Transmission {
     if (wire.close !== undefined) called(wire.close);
     if (wire.reopen === undefined) return writer;
     const [opener, reader] = [spec.get(wire.open), spec.get(wire.reopen)];
-    if (takesPath(opener.contract)) {
-      test.assumeSuccess(test.add(spec.get(need(opener.contract.yields[0]?.destructor)), [writer]));
+    // What a callback collects is what one that reads is then given.
+    if (takesPath(opener.contract) || takesCallback(opener, 'collect')) {
+      const destructor = opener.contract.yields[0]?.destructor;
+      if (destructor !== undefined) test.assumeSuccess(test.add(spec.get(destructor), [writer]));
       return test.madeObject(this.make(reader, 'rb', [])).arg;
     }
     const bytes = wire.bytes ? valueOf(wire.bytes) : refTo(refAt(opened.id, mediumOf(opener)));

@@ -32,6 +32,8 @@ import {
   isWhole,
   objectsOf,
   type FlowPort,
+  portsOf,
+  SOURCE,
   type Statuses,
   type Tell,
   takesSink,
@@ -108,7 +110,7 @@ export class FlowRun {
     const sizes = isByteFeed(test.traits, feed)
       ? [1, 1]
       : cut && !isWhole(test.traits, flow)
-        ? [Math.max(cut.first, takesEmpty ? 0 : 1), Math.max(cut.second, 1)]
+        ? [Math.max(cut.first, takesEmpty ? 0 : 1), flow.isFramed ? most : Math.max(cut.second, 1)]
         : undefined;
     need(sizes ?? input.scale < (input.size.kind === 'number' ? most : most / 8));
     need(!isByteFeed(test.traits, feed) || input.scale <= LONGEST_BY_BYTES);
@@ -116,6 +118,7 @@ export class FlowRun {
     this.pipe = resultOf(
       test.add(need(test.spec.find(PIPE.open)), [input.bytes, input.size, ...cuts, number(this.room)]),
     );
+    if (feed.input === SOURCE || (this.isTight && flow.script === 'collect')) this.help(PIPE.attach);
   }
 
   /** Adds a call of one of the pipe's operations. */
@@ -183,7 +186,7 @@ export class FlowRun {
     const made = test.add(maker, options.argsFor(maker, [], flow.script));
     const subject = start === undefined ? resultOf(made) : test.madeObject(made).arg;
     test.assumeSuccess(made);
-    const own = [flow.feed, flow.drain, flow.finish].map((port) => port?.op);
+    const own = portsOf(flow).map(({ op }) => op);
     for (const setter of test.traits.on(type).filter((each) => takesSink(each) && !own.includes(each.name)))
       if (test.traits.dataflow(setter).inputs.length === 0) test.add(setter, this.argsOn(setter, subject));
     return subject;
@@ -239,7 +242,7 @@ export class FlowRun {
     const callable = test.spec.get(port.op);
     const { contract, params } = callable;
     const objects = objectsOf(test.traits, callable);
-    const piece = port === this.flow.feed ? this.pieceFor(callable, input) : [text(''), number(0)];
+    const piece = port === this.flow.feed && input !== SOURCE ? this.pieceFor(callable, input) : [text(''), number(0)];
     const cursor = this.hasCursors ? cursorOf(callable, 'output') : undefined;
     const lent = cursor === undefined ? undefined : resultOf(this.help(PIPE.room));
     const cells = new Map([
@@ -306,13 +309,24 @@ export class FlowRun {
     }
   }
 
+  /** Notes what the stream shows of the item that a call may have made ready. */
+  private look({ shows }: FlowPort, step: Step, subject: Arg | undefined): void {
+    if (!shows) return;
+    this.help(PIPE.look, resultOf(step), ...shows.when.map(number));
+    for (const port of shows.looks) {
+      const { step: asked, amount } = this.transfer(port, subject);
+      this.help(PIPE.gave, amount && refIn(amount) ? amount : resultOf(asked));
+    }
+  }
+
   /** Adds the call of a drain or a finish, in a loop if it is repeated. Gives the call if it is not. */
   private fetch(port: FlowPort, subject: Arg | undefined): Step | undefined {
     const { again } = port;
     if (again) this.help(PIPE.loop);
     const { step, amount } = this.transfer(port, subject);
-    if (port === this.flow.drain) this.noteNumbers(port, step);
+    if (port !== this.flow.finish) this.noteNumbers(port, step);
     else if (this.flow.drain) this.fetch(this.flow.drain, subject);
+    this.look(port, step, subject);
     if (!again) return step;
     const [status, range] = again === 'output' ? [need(amount), [1, UNLIMITED]] : [resultOf(step), again];
     this.help(PIPE.again, status, ...range.map(number));
@@ -337,8 +351,15 @@ export class FlowRun {
       this.carrier ??= this.blank(need(typeAt(callable, objects.carrier)));
     if (begin && !this.hasBegun) this.test.assumeSuccess(this.transfer(begin, subject).step);
     this.hasBegun = true;
+    if (feed.input === SOURCE) {
+      this.fetch(feed, subject);
+      this.status = this.ending = this.ask(PIPE.lastStatus);
+      this.hasStopped = feed.good ? not(within(this.status, feed.good)) : FALSE;
+      return;
+    }
     this.help(PIPE.loop);
     const { step } = this.transfer(feed, subject);
+    this.look(feed, step, subject);
     if (drain) this.fetch(drain, subject);
     this.help(PIPE.next, feed.good ? resultOf(step) : number(0), ...(feed.good ?? [0, 0]).map(number));
     this.hasStopped = binary(this.ask(PIPE.hasStopped), '!=', literal(0));
@@ -346,9 +367,11 @@ export class FlowRun {
   }
 
   finish(subject: Arg | undefined): void {
-    const { finish } = this.flow;
-    if (!finish) return;
+    const { end, finish } = this.flow;
+    if (!finish && !end) return;
     this.answers.clear();
+    if (end) this.test.assumeSuccess(this.transfer(end, subject).step);
+    if (!finish) return;
     this.last = this.fetch(finish, subject);
     if (this.test.spec.get(finish.op).operation.result.kind !== 'int' || finish.again === 'output') return;
     this.ending = this.last ? this.test.result(this.last) : this.ask(PIPE.lastStatus);

@@ -8,12 +8,14 @@ import { factsOf } from '../../program/operation.js';
 import { lengthPosition, type Role, takesPath } from '../../program/contract.js';
 import { isTruthType } from '../../program/failure.js';
 import { wroteAllOf } from '../../program/pipes.js';
-import { type Arg, RESULT, type Script } from '../../program/sequence.js';
+import { type Arg, number, RESULT, type Script } from '../../program/sequence.js';
 import { isStatus } from '../dataflow.js';
 import type { ApiTraits } from '../traits.js';
 
 /** Stands for the fields of a struct of pointers and lengths, where a parameter's position is expected. */
 export const FIELDS = -2;
+/** Stands for a callback from which the stream reads its input. */
+export const SOURCE = -3;
 export const UNLIMITED = 2 ** 31 - 1;
 
 /** The least and the most of some statuses. */
@@ -39,6 +41,8 @@ export interface FlowPort {
   readonly again?: Statuses | 'output';
   /** What its numbers are, such as the flag that asks a compressor to finish. By default 0. */
   readonly flag?: Arg;
+  /** With these statuses it has an item ready, such as a row or a token, which the other calls then show. */
+  readonly shows?: { readonly when: Statuses; readonly looks: readonly FlowPort[] };
 }
 
 export interface Flow {
@@ -46,10 +50,15 @@ export interface Flow {
   readonly start?: string;
   /** Called before the first piece, where a frame has to be opened. */
   readonly begin?: FlowPort;
+  /** One that reads from a callback is repeated as a drain is, and its good statuses are those of a clean end. */
   readonly feed: FlowPort;
   /** Called after each other call, to fetch what is ready. */
   readonly drain?: FlowPort;
+  /** Called after the last piece and before the finish, where a row or a frame has to be closed. */
+  readonly end?: FlowPort;
   readonly finish?: FlowPort;
+  /** Each piece becomes a field or a frame of its own, so the cuts are meant to show in the output. */
+  readonly isFramed?: boolean;
   /** What its callbacks answer. */
   readonly script?: Script;
   /** The smallest output buffer that will do. Without it, each call gets room for all. */
@@ -68,6 +77,24 @@ export const bufferSetter = (traits: ApiTraits, type: string, kind: 'bytes' | 'o
         !unusable &&
         roles[1]?.kind === kind &&
         roles[2]?.kind === 'length',
+    ),
+  );
+
+export const portsOf = (flow: Flow | undefined): FlowPort[] =>
+  [flow?.begin, flow?.feed, flow?.drain, flow?.end, flow?.finish].flatMap((port) =>
+    port ? [port, ...(port.shows?.looks ?? [])] : [],
+  );
+
+export const takesCallback = ({ contract }: Callable, script: Script): boolean =>
+  contract.roles.some((role) => role.kind === 'callback' && role.scripts[0] === script);
+
+/** Whether objects of this type are given a callback to read from. */
+const hasSource = (traits: ApiTraits, type: string | undefined): boolean =>
+  traits.memoized(`has source ${type}`, () =>
+    traits.spec.callables.some(
+      (each) =>
+        takesCallback(each, 'feed') &&
+        (traits.typeOf(each) === type || each.contract.yields.some((made) => made.type === type)),
     ),
   );
 
@@ -143,7 +170,7 @@ export const isCursor = (callable: Callable, position: number): boolean => curso
 
 /** Where the call may take a stream's input. */
 export function inputsOf(traits: ApiTraits, callable: Callable): number[] {
-  const { subject, carrier } = objectsOf(traits, callable);
+  const { subject, carrier, type: own } = objectsOf(traits, callable);
   const { roles } = callable.contract;
   const given = rolesOf(callable, 'bytes');
   const isFree = (index: number): boolean => {
@@ -158,6 +185,8 @@ export function inputsOf(traits: ApiTraits, callable: Callable): number[] {
   if (numbers.length > 1 || pointee(callable.params[subject]?.type ?? callable.operation.result)?.isConst) return [];
   const cursor = cursorOf(callable, 'input');
   if (carrier >= 0 || cursor !== undefined) return [cursor ?? FIELDS];
+  if (numbers.length === 0 && callable.operation.result.kind === 'int' && !traits.isQuery(callable))
+    return hasSource(traits, own) && !rolesOf(callable, 'callback').length ? [SOURCE] : [];
   return numbers.filter((index) => {
     const [role, type] = [roles[index], callable.params[index]?.type];
     return role?.kind === 'number' && type && !isTruthType(type) && (isByte(type) || role.style === 'character');
@@ -222,7 +251,7 @@ export function feedsOf(traits: ApiTraits, callable: Callable, input: number): F
   const isOneByte = callable.contract.roles[input]?.kind === 'number';
   const takes: Tell[] = isCursor(callable, input)
     ? [{ at: input + 1, isLeft: true }]
-    : isOneByte
+    : isOneByte || input === SOURCE
       ? []
       : tellsOf(callable, input);
   const outputs = outputsOf(traits, callable, isCursor(callable, input)).filter(
@@ -249,6 +278,25 @@ export const takesSink = ({ params }: Callable): boolean =>
       (each, index, all) => isStandardString(each) || (isData(each) && all[index + 1]?.kind === 'int'),
     ),
   );
+
+/** The calls that show a stream's state. An error and its position are no part of an object's contents, but are of a stream's. */
+export const observersOf = (traits: ApiTraits, type: string | undefined): readonly Callable[] =>
+  traits.memoized(`stream observers ${type}`, () => {
+    const isFigure = (each: Callable): boolean =>
+      each.params.length === 1 && each.operation.result.kind === 'int' && traits.isConst(each);
+    const figures = traits.on(type).filter((each) => isFigure(each) && traits.does(each, 'error', 'runningTotal'));
+    return [...new Set([...traits.observerCalls(type), ...figures])];
+  });
+
+/** The likeliest reading of each call that may show a stream's current item. One that takes a position is made for the first few. */
+export const looksOf = (traits: ApiTraits, type: string | undefined): FlowPort[][] =>
+  observersOf(traits, type).flatMap((each) => {
+    const [[key, another], [output]] = [traits.dataflow(each).inputs, outputsOf(traits, each)];
+    const port = { op: each.name, output };
+    if (another || (key && key.type.kind !== 'int') || isFixed(traits, port)) return [];
+    if (!output && each.operation.result.kind !== 'int') return [];
+    return [key ? (output ? [0, 1, 2] : [0]).map((at) => ({ ...port, flag: number(at) })) : [port]];
+  });
 
 /** The readings of the calls that take no input, and may end a stream or fetch its output. */
 export function endsOf(traits: ApiTraits, feed: FlowPort): FlowPort[] {

@@ -5,7 +5,7 @@ import { namedOnly } from '../../program/lexicon.js';
 import { words } from '../../program/words.js';
 import { doubted, type Relation, type RelationInstance, ruleKey, type Support } from '../relation.js';
 import type { ApiTraits } from '../traits.js';
-import { endsOf, type Flow, feedsOf, inputsOf, objectsOf, UNLIMITED, wholeOf } from './flow.js';
+import { endsOf, type Flow, feedsOf, inputsOf, objectsOf, portsOf, UNLIMITED, wholeOf } from './flow.js';
 import type { Matching } from './options.js';
 import type { FlowSource } from './stream-case.js';
 
@@ -85,13 +85,8 @@ interface StreamKind {
 export function streamRelation({ members: count, guess, instantiate, ...rest }: StreamKind): Relation {
   const instantiateVariant: Relation['instantiateVariant'] = (traits, variant, ...members) => {
     const law = JSON.parse(variant) as StreamLaw;
-    const ports = [law.flow, law.other, law.source?.flow].flatMap((flow) => [
-      flow?.begin,
-      flow?.feed,
-      flow?.drain,
-      flow?.finish,
-    ]);
-    return ports.every((port) => !port || traits.spec.find(port.op)) ? instantiate(traits, law, ...members) : undefined;
+    const ports = [law.flow, law.other, law.source?.flow].flatMap(portsOf);
+    return ports.every(({ op }) => traits.spec.find(op)) ? instantiate(traits, law, ...members) : undefined;
   };
   return {
     ...rest,

@@ -31,9 +31,12 @@ const SPARE_ROOM = 4096;
 const isOption = (role: Role): boolean =>
   role.kind === 'number' || role.kind === 'bytes' || (role.kind === 'object' && role.effect === 'uses');
 
+/** The scripts with which a callback passes on what it is given to a pipe. */
+export const LISTENING: readonly Script[] = ['collect', 'zero', 'one'];
+
 /** The callback that answers as `script` does, if this one only listens. */
 export function withScript(role: Role | undefined, arg: Arg, script: Script | undefined): Arg {
-  const listens = arg.kind === 'callback' && ['zero', 'one', 'collect'].includes(arg.script);
+  const listens = arg.kind === 'callback' && LISTENING.includes(arg.script);
   return listens && script && role?.kind === 'callback' && role.scripts.includes(script) ? { ...arg, script } : arg;
 }
 
@@ -100,7 +103,7 @@ export class Options {
   private spare({ contract }: Callable, role: Role, index: number, script?: Script): Arg | undefined {
     const { test } = this;
     if (role.kind === 'callback') {
-      const isHook = role.scripts[0] !== 'zero' && role.scripts[0] !== 'collect' && contract.nullable.includes(index);
+      const isHook = !['zero', 'collect', 'feed'].includes(role.scripts[0] ?? '') && contract.nullable.includes(index);
       return isHook ? NULL : withScript(role, { kind: 'callback', script: need(role.scripts[0]) }, script);
     }
     if (role.kind === 'output' && contract.yields.some(({ type }) => test.traits.on(type).length > 0)) {

@@ -1,18 +1,18 @@
 // Runs a stream twice on one input, once plainly and once in a way that should make no difference, and compares.
 import { isText } from '../../program/api.js';
-import { allOf, anyOf, binary, builtin, type Expression, not } from '../../program/expression.js';
+import { allOf, anyOf, binary, builtin, type Expression, literal, not } from '../../program/expression.js';
 import { PIPE } from '../../program/pipes.js';
 import { type Arg, contentOf, isBytes } from '../../program/sequence.js';
 import { allowedOn, askBoth, checkSameAnswers, checkSameObserverCalls } from '../compare.js';
 import { need, type RelationTest } from '../relation-test.js';
 import type { FlowInput, FlowRun } from './flow-run.js';
-import { objectsOf } from './flow.js';
+import { objectsOf, observersOf } from './flow.js';
 import type { StreamLaw } from './laws.js';
 import { StreamCase } from './stream-case.js';
 
 /** The labels of the checks that every stream must pass. Any other counts only if the law lists it. */
 export const ESSENTIAL = ['output', 'value', 'status'];
-/** Beyond this many bytes, a sink may be handed its blocks in other ways. */
+/** Beyond this many bytes of input, or twice as many of output, full buffers may divide the output in other ways. */
 const LONGEST_WITH_EVENTS = 500;
 
 export const equal = (a: Expression, b: Expression): Expression => binary(a, '==', b);
@@ -44,8 +44,10 @@ export interface FedRun {
 /** Sets up the run that differs, and feeds it. */
 export type Twist = (scene: StreamCase, input: FlowInput) => FedRun;
 
-export function fed(scene: StreamCase, run: FlowRun, isBare = false): FedRun {
-  const subject = scene.replay(isBare);
+/** With `isLate`, the stream gets its settings only once it is made, as one does that has been reset. */
+export function fed(scene: StreamCase, run: FlowRun, isLate = false): FedRun {
+  const subject = scene.replay(isLate);
+  if (isLate) scene.configure(subject);
   run.feed(subject);
   return { run, subject };
 }
@@ -55,7 +57,7 @@ export function compareStreams(
   test: RelationTest,
   law: StreamLaw,
   twist: Twist,
-  isBare = false,
+  isLate = false,
 ): readonly [FlowRun, FlowRun] {
   const { flow, source, kind } = law;
   const [scene, isWanted] = [new StreamCase(test, flow, source?.matching), wantedBy(law)];
@@ -65,7 +67,7 @@ export function compareStreams(
   const onlyKeeps =
     kind === 'store' || (kind && !flow.script && [flow.feed, flow.drain, flow.finish].every((port) => !port?.output));
   if (onlyKeeps && type && isText(type)) need(isBytes(input.bytes) && !contentOf(input.bytes).includes('\0'));
-  const plain: Twist = () => fed(scene, scene.run(flow, input), isBare);
+  const plain: Twist = () => fed(scene, scene.run(flow, input), isLate);
   const finished = (make: Twist): FedRun & { readonly early: Expression } => {
     const { run, subject } = make(scene, input);
     const early = run.ask(PIPE.outputSize);
@@ -101,7 +103,9 @@ export function compareStreams(
       check('last code', () => equal(ending, wanted), allOf(ranOn, not(anyOf(actual.endsWell, expected.endsWell))));
     if (input.scale <= LONGEST_WITH_EVENTS) check('events after a stop', same(PIPE.events), stoppedAlike);
   }
-  if (!actual.isTight && input.scale <= LONGEST_WITH_EVENTS) check('events', same(PIPE.events), areGood);
+  const isShort = binary(expected.ask(PIPE.outputSize), '<=', literal(2 * LONGEST_WITH_EVENTS));
+  if (!actual.isTight && input.scale <= LONGEST_WITH_EVENTS)
+    check('events', same(PIPE.events), allOf(areGood, isShort));
   const areUnfinished = allOf(ranOn, not(anyOf(actual.endsWell, expected.endsWell)));
   if (!actual.isTight && isWanted('output of unfinished input'))
     checkSameOutput(test, 'output of unfinished input', runs, areUnfinished);
@@ -122,9 +126,9 @@ export function compareStreams(
     checkSameOutput(test, 'output at a stop', runs, isAlike, [first.early, second.early]);
 
   const objects = [first.subject, second.subject] as const;
-  const observers = test.traits
-    .observerCalls(objectsOf(test.traits, test.spec.get(flow.feed.op)).type)
-    .filter((each) => kind === 'store' || !test.traits.does(each, 'capacity', 'buffer'));
+  const observers = observersOf(test.traits, objectsOf(test.traits, test.spec.get(flow.feed.op)).type).filter(
+    (each) => kind === 'store' || !test.traits.does(each, 'capacity', 'buffer'),
+  );
   const plainObservers = observers.filter((each) => test.traits.dataflow(each).inputs.length === 0);
   for (const observer of allowedOn(test, test.some(plainObservers, 3), ...objects)) {
     const label = `${observer.name} after a stop`;

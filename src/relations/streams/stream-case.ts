@@ -1,12 +1,14 @@
 // Reads from a base sequence what a law of streams is to be tested with: the input, its cuts and damage, and the options.
 import { pointee } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
+import { SUPPLY } from '../../program/helpers.js';
 import { isPipeOperation, PIPE } from '../../program/pipes.js';
 import { type Arg, isBytes, lengthOf, number, refIn, type Step, without } from '../../program/sequence.js';
 import { makersOf } from '../messages/wire.js';
-import { canReplayHistory, Replica, usesObject } from '../paired-runs.js';
+import { canReplayHistory, onObject, Replica, usesObject } from '../paired-runs.js';
 import { need, type RelationTest } from '../relation-test.js';
-import { bufferSetter, type Flow, objectsOf, takesSink, typeAt } from './flow.js';
+import type { ApiTraits } from '../traits.js';
+import { bufferSetter, type Flow, objectsOf, portsOf, rolesOf, takesSink, typeAt } from './flow.js';
 import { type Cut, type FlowInput, FlowRun } from './flow-run.js';
 import { MATCHINGS, type Matching, Options, withScript } from './options.js';
 
@@ -17,13 +19,14 @@ export interface FlowSource {
 }
 
 const SMALL_CUTS = [1, 2, 3, 5, 8, 17, 64] as const;
-/** One case in so many gives a decoder the data as it is, and not encoded. */
-const RAW = 8;
+/** One case in so many gives a decoder the data as it is. A writer of fields shows a parser little of its syntax. */
+const RAW = { encoded: 8, framed: 2 };
 
 /** Whether it takes plain settings for an object, and nothing that would count as input. */
-export const isSetter = ({ contract: { roles } }: Callable): boolean =>
-  roles.some(({ kind }) => kind === 'number' || kind === 'callback') &&
-  roles.every(({ kind }) => kind !== 'bytes' && kind !== 'output' && kind !== 'cell');
+export const isSetter = (traits: ApiTraits, callable: Callable): boolean =>
+  rolesOf(callable, 'number', 'callback').length > 0 &&
+  rolesOf(callable, 'bytes', 'output', 'cell').length === 0 &&
+  (!traits.does(callable, 'puts') || traits.does(callable, 'sets') || takesSink(callable));
 
 const takesBytes = ({ contract }: Callable): boolean =>
   contract.roles.some((role) => role.kind === 'bytes' && !role.isClosed && !role.least);
@@ -53,7 +56,7 @@ export class StreamCase {
     need(canReplayHistory(test) && (!this.subject || refIn(this.subject)));
     const carried = typeAt(callable, carrier) ?? '';
     const [reader, writer] = (['bytes', 'output'] as const).map((side) => bufferSetter(traits, carried, side)?.name);
-    this.steps = without(test.before, ({ op }) => isPipeOperation(op) || op === reader || op === writer);
+    this.steps = without(test.before, ({ op }) => isPipeOperation(op) || [reader, writer, SUPPLY].includes(op));
 
     // A base that was made for streams has a pipe. Any other gives the bytes of its own call.
     const plan = test.before.find(({ op }) => op === PIPE.open)?.args;
@@ -103,14 +106,18 @@ export class StreamCase {
     return this.subject !== undefined && usesObject(step, this.subject);
   }
 
+  private isSetting(step: Step): boolean {
+    const { traits, spec } = this.test;
+    const isPort = portsOf(this.own).some(({ op }) => op === step.op);
+    return isSetter(traits, spec.get(step.op)) && !isPort && !this.makesStream(step);
+  }
+
   /** Makes the anchor's stream anew, with its callbacks, and with its other settings unless it `isBare`. */
   replay(isBare = false): Arg {
     const { test, own } = this;
     const replica = new Replica(test);
-    const ports = [own.begin, own.feed, own.drain, own.finish].map((port) => port?.op);
     const isLeftOut = (step: Step): boolean => {
-      const callable = test.spec.get(step.op);
-      const isSetting = isSetter(callable) && !ports.includes(step.op) && (!isBare || takesSink(callable));
+      const isSetting = this.isSetting(step) && (!isBare || takesSink(test.spec.get(step.op)));
       return this.isOnStream(step) && !this.makesStream(step) && (!isSetting || step.repeat !== undefined);
     };
     const kept = new Set(test.steps.map(({ id }) => id));
@@ -124,10 +131,20 @@ export class StreamCase {
     return replica.arg(need(this.subject));
   }
 
+  /** Gives a stream that was made bare the base's plain settings. Each call is assumed to succeed. */
+  configure(subject: Arg): void {
+    const { test } = this;
+    for (const step of this.steps) {
+      const isPlain = this.isOnStream(step) && step.args.filter(refIn).length === 1 && !step.repeat;
+      if (isPlain && this.isSetting(step) && !takesSink(test.spec.get(step.op)))
+        test.assumeSuccess(test.again(onObject(step, subject)));
+    }
+  }
+
   /** The input for a decoder: mostly what its encoder makes of the data, with the damage that the base asks for. */
   inputFrom(source: FlowSource | undefined): FlowInput {
-    if (!source || this.test.salt % RAW === 0) return this.input;
-    const run = this.run(source.flow);
+    if (!source || this.test.salt % RAW[source.flow.isFramed ? 'framed' : 'encoded'] === 0) return this.input;
+    const run = this.run(source.flow, this.input, source.flow.isFramed ? { ...this.cut, room: 0 } : undefined);
     run.through();
     for (const { op, args } of this.test.before) if (op === PIPE.edit) run.help(op, ...args.slice(1));
     return run.asInput();

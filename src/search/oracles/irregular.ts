@@ -9,6 +9,7 @@ import { mentions, named } from '../../program/lexicon.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { isSmallValue } from '../../program/operation.js';
+import { usesPipes } from '../../program/pipes.js';
 import { keyOf, refIn, type Step } from '../../program/sequence.js';
 import { isFallback } from '../../relations/dataflow.js';
 import { foreignHandle, missedKind, wrongKind } from './object-kinds.js';
@@ -73,6 +74,21 @@ export function hasMaker(spec: ApiSpec, record: ApiRecord): boolean {
   );
 }
 
+/** Whether the library only gives a struct its defaults, and otherwise only reads it. Such options are there to be set. */
+const holdsOptions = (spec: ApiSpec, type: string): boolean =>
+  spec.callables.every(
+    ({ operation, params, contract: { roles, yields } }) =>
+      operation.kind !== 'call' ||
+      (yields.some((made) => made.type === type)
+        ? roles.every((role) => role.kind === 'object' && role.type === type)
+        : roles.every(
+            (role, index) =>
+              role.kind !== 'object' ||
+              role.type !== type ||
+              params.every((param, at) => at !== index || pointee(param.type)?.isConst !== false),
+          )),
+  );
+
 /** A struct that the library has a function to make may have rules that a hand-filled one breaks. */
 function handMade(
   spec: ApiSpec,
@@ -80,6 +96,8 @@ function handMade(
   { args }: Step,
   lifetimes: Lifetimes,
   earlier: readonly Step[],
+  /** The cases of streams give options only ordinary values. */
+  isTame: boolean,
 ): string | undefined {
   const odd = args.find((arg, index) => {
     const [role, object] = [contract.roles[index], lifetimes.find(arg)];
@@ -98,7 +116,9 @@ function handMade(
     const isOutput = named('destination', params[index]?.name ?? '');
     return (
       hasMaker(spec, record) &&
-      ((isBlank && !isOutput) || writes.some((op) => isSmallValue(record) || spec.get(op).params.length === 2))
+      ((isBlank && !isOutput) ||
+        (writes.some((op) => isSmallValue(record) || spec.get(op).params.length === 2) &&
+          !(isTame && holdsOptions(spec, record.name))))
     );
   });
   return odd && `${name} is passed a struct whose fields were set by hand`;
@@ -182,7 +202,7 @@ export const isRegularSource = (spec: ApiSpec, callable: Callable, index: number
   missedKind(spec, callable, index, maker) === undefined && objectionTo(spec.get(maker)) === undefined;
 
 function* liberties(spec: ApiSpec, steps: readonly Step[]): Generator<Liberty, undefined> {
-  const lifetimes = new Lifetimes(spec);
+  const [lifetimes, isTame] = [new Lifetimes(spec), usesPipes(steps)];
   for (const [index, step] of steps.entries()) {
     const [callable, earlier] = [spec.get(step.op), steps.slice(0, index)];
     const taken = (name: Liberty['name'], text: string | undefined): Liberty[] => (text ? [{ name, text, step }] : []);
@@ -196,7 +216,7 @@ function* liberties(spec: ApiSpec, steps: readonly Step[]): Generator<Liberty, u
         wrongKind(spec, callable, step, lifetimes) ?? foreignHandle(spec, callable, step, lifetimes),
       );
       yield* taken('changed-view', changedView(spec, callable, step, lifetimes, earlier));
-      yield* taken('hand-filled', handMade(spec, callable, step, lifetimes, earlier));
+      yield* taken('hand-filled', handMade(spec, callable, step, lifetimes, earlier, isTame));
       yield* taken('stale-loan', staleLoan(spec, step, lifetimes, earlier));
     }
     lifetimes.apply(step);

@@ -35,9 +35,10 @@ function integerIn(random: Random, [least, most]: readonly [bigint, bigint]): bi
 
 function payload(generator: Generator, isText: boolean): Bytes {
   const { random } = generator;
-  if (random.chance(0.1)) return { kind: 'noise', size: random.pick(LENGTHS) + random.between(-6, 2), symbols: 26 };
+  if (random.chance(0.1))
+    return { kind: 'noise', size: random.pick(LENGTHS) + random.between(-6, 2), symbols: isText ? 26 : 256 };
   const data = streamData(generator);
-  return isText && data.kind === 'text' && random.chance(0.7) ? text(data.text.replace(/[\0\x80-\xff]/g, 'x')) : data;
+  return isText && data.kind === 'text' && random.chance(0.5) ? text(data.text.replace(/[\0\x80-\xff]/g, 'x')) : data;
 }
 
 /** A put's arguments, with this value and this width or key. Its other numbers, such as a tag, are `tag`. */

@@ -3,6 +3,7 @@
 import type { Callable } from '../../program/api-spec.js';
 import { LONGEST_LITERAL } from '../../program/c-text.js';
 import { lengthPosition } from '../../program/contract.js';
+import { named } from '../../program/lexicon.js';
 import { PIPE } from '../../program/pipes.js';
 import type { Random } from '../../program/random.js';
 import {
@@ -26,7 +27,24 @@ import type { Generator } from '../generator.js';
 import type { OracleSet } from './oracle-set.js';
 
 const RUN_BYTES = ['\0', '\0', ' ', ' ', '\xff', 'a', '\n'] as const;
-const MARKS = ['\r\n', '\n', ' ', '\t', '"', ',', '\\', '=', '\xc3\xa9', '\xe2\x82\xac', '\xf0\x9f\x98\x80'] as const;
+const MARKS = [
+  '\r\n',
+  '\n',
+  ' ',
+  '\t',
+  '"',
+  ',',
+  '\\',
+  '=',
+  ';',
+  "'",
+  '#',
+  '\r',
+  '\xef\xbb\xbf',
+  '\xc3\xa9',
+  '\xe2\x82\xac',
+  '\xf0\x9f\x98\x80',
+] as const;
 const LARGEST = 70_000;
 /** The pieces and the room grow with the input, so that a run has about this many rounds at most. */
 const ROUNDS = 100;
@@ -57,16 +75,27 @@ export function streamData(generator: Generator, sample?: Bytes): Bytes {
       ? { kind: 'noise', size, symbols: random.pick([2, 4, 26, 256, 256]) }
       : { kind: 'repeat', text: pattern, size };
   }
+  if (random.chance(0.04)) return text(anyBytes(random, random.below(3)));
   const length = (): number =>
     random.chance(0.6)
       ? random.between(1, 9)
       : random.chance(0.75)
         ? random.between(10, 70)
         : nearConstant(generator, 300);
+  // Code that takes a word at a time may overlook one odd byte in plain text.
+  if (random.chance(0.08)) {
+    const [plain, odd] = ['plaintext'.repeat(8), random.chance(0.5) ? token(generator) : anyBytes(random, 1)];
+    return text(plain.slice(0, random.below(36)) + odd + plain.slice(0, random.below(20)));
+  }
   const parts = [
     () => random.pick(RUN_BYTES).repeat(length()),
     () => anyBytes(random, length()),
     () => token(generator),
+    () => {
+      // A few tokens in any order give syntax that nests and repeats.
+      const few = ['a', random.pick(MARKS), token(generator), token(generator), token(generator)] as const;
+      return Array.from({ length: random.between(2, 12) }, () => random.pick(few)).join('');
+    },
     () => token(generator).slice(0, 1).repeat(random.between(1, 4)),
     () => [bytes.fresh(role, [])].map((made) => (made.kind === 'text' ? made.text : 'word')).join(),
   ] as const;
@@ -130,6 +159,21 @@ function tamed({ strict }: OracleSet, random: Random, step: Step, share: number)
   return strict.satisfies({ op: step.op, args }) ? { ...step, args } : step;
 }
 
+/** Gives each option that is a character, such as a delimiter or a quote, a mark of its own, as its docs will ask. */
+function withDistinctMarks({ strict }: OracleSet, random: Random, steps: readonly Step[]): Step[] {
+  const marks = random.shuffled([';', "'", '#', '|']);
+  return steps.map((step) => {
+    const { contract, params } = strict.get(step.op);
+    const args = step.args.map((arg, index) => {
+      const role = contract.roles[index];
+      if (step.op === steps.at(-1)?.op || role?.kind !== 'number' || role.style !== 'character') return arg;
+      const mark = named('separator', params[index]?.name ?? '') && random.chance(0.4) ? '\t' : marks.pop();
+      return number(mark?.charCodeAt(0) ?? 0);
+    });
+    return { ...step, args };
+  });
+}
+
 /** Options that the search mostly leaves NULL, since few are valid, are worth the waste here. */
 const withOptions = ({ traits, strict }: OracleSet): Catalogue =>
   traits.memoized('catalogue with options', () =>
@@ -156,7 +200,9 @@ function freshCall(oracles: OracleSet, generator: Generator, callable: Callable)
   for (const step of draft.steps.slice(0, -1)) builder.keep(step);
   const { subject, type } = objectsOf(traits, callable);
   const stream = builder.lifetimes.find(last?.args[subject]);
-  const setters = traits.on(type).filter((each) => each !== callable && isSetter(each) && !traits.isQuery(each));
+  const setters = traits
+    .on(type)
+    .filter((each) => each !== callable && isSetter(traits, each) && !traits.isQuery(each));
   for (const setter of stream ? setters : [])
     if (takesSink(setter) || random.chance(Math.min(0.4, 1 / setters.length))) builder.call(setter, stream);
   return last ? [...builder.steps, last] : [];
@@ -181,9 +227,11 @@ export function streamBase(
     const args = step.args.map((arg, index) => (typeof known?.[index] === 'number' ? number(known[index]) : arg));
     return tamed(oracles, random, { ...step, args }, known || kept ? 0.25 : 0.8);
   });
-  const steps = firstMisuse(oracles.strict, changed) ? drafted : changed;
-  const anchor = steps.at(-1);
-  if (!anchor || !oracles.strict.find(PIPE.open)) return undefined;
+  const steps = [changed, drafted]
+    .map((each) => withDistinctMarks(oracles, random, each))
+    .find((each) => !firstMisuse(oracles.strict, each));
+  const anchor = steps?.at(-1);
+  if (!steps || !anchor || !oracles.strict.find(PIPE.open)) return undefined;
   const sample = kept || random.chance(0.3) ? anchor.args.findLast(isBytes) : undefined;
   const made = streamData(generator, sample);
   const isText = callable.contract.roles.some(

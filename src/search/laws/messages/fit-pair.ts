@@ -5,10 +5,16 @@ import type { Callable } from '../../../program/api-spec.js';
 import { exactly } from '../../../program/integers.js';
 import { type Arg, number } from '../../../program/sequence.js';
 import { areNamedAsPair } from '../../../relations/kinds/write-read.js';
-import { givenType, type PutAndGet, pairsOf, sharedPosition } from '../../../relations/messages/pairs.js';
+import {
+  canGive,
+  domainOf,
+  givenType,
+  type PutAndGet,
+  pairsOf,
+  sharedPosition,
+} from '../../../relations/messages/pairs.js';
 import { type Wire } from '../../../relations/messages/wire.js';
 import { kinship } from '../../../relations/streams/laws.js';
-import { putting } from '../../oracles/message-bases.js';
 import { CASES, MessageTrials, MOST } from './message-trials.js';
 
 /** Widths that a value often has though its type is wider. Any other must be named, or stand in the docs. */
@@ -33,12 +39,7 @@ async function withDomain(trials: MessageTrials, wire: Wire, pair: PutAndGet): P
   const [put, get] = [traits.spec.get(pair.put), traits.spec.get(pair.get)];
   const type = put.params[pair.value]?.type ?? put.operation.result;
   const carrying = (values: readonly (readonly [Arg, number])[]): Promise<(boolean | undefined)[]> =>
-    trials.outcomes(
-      values.map(([value, shared]) => ({
-        law: { wire, pairs: [pair] },
-        base: trials.writing(pair, [putting(traits, pair, value, shared, 1)]),
-      })),
-    );
+    trials.outcomes(values.map(([value, shared]) => trials.single(wire, pair, value, shared)));
   const said = [put, get]
     .flatMap((each) => [each.name, ...quotesOf(each).map((quote) => quote.text)])
     .flatMap((each) => each.match(/\d+/g) ?? [])
@@ -89,7 +90,10 @@ export async function findPair(
   holder: string,
 ): Promise<PutAndGet | undefined> {
   const { traits } = trials;
-  const rivals = await trials.passing(pairsFor(trials, put, holder, MOST.rivals), (pair) => trials.short(wire, pair));
+  const rivals = await trials.passing(
+    pairsFor(trials, put, holder, MOST.rivals).filter(({ converts }) => !converts),
+    (pair) => trials.short(wire, pair),
+  );
   const isSameType = (pair: PutAndGet): boolean =>
     put.params[pair.value]?.type.spelling === givenType(traits.spec, traits.spec.get(pair.get), pair.at).spelling;
   const rank = (pair: PutAndGet): number =>
@@ -104,4 +108,26 @@ export async function findPair(
     });
   }
   return scored.toSorted((a, b) => b.share - a.share)[0]?.pair;
+}
+
+/** The gets of other types that read a put's small integers too, and refuse those at its ends which they cannot hold. */
+export async function findConversions(
+  trials: MessageTrials,
+  wire: Wire,
+  own: PutAndGet,
+  holder: string,
+): Promise<PutAndGet[]> {
+  const { traits } = trials;
+  const ends = own.shared === 'width' ? undefined : domainOf(traits, own);
+  const beyond = (pair: PutAndGet): bigint[] => (ends ?? []).filter((end) => !canGive(traits.spec, pair, end));
+  const others = pairsFor(trials, traits.spec.get(own.put), holder, MOST.rivals)
+    .filter(({ get, value }) => get !== own.get && value === own.value)
+    .map(({ get, at }) => ({ ...own, get, at, converts: true }))
+    .filter((pair) => beyond(pair).length > 0);
+  const found: PutAndGet[] = [];
+  for (const pair of await trials.passing(others, (each) => trials.short(wire, each))) {
+    const refused = await trials.outcomes(beyond(pair).map((end) => trials.single(wire, pair, exactly(end), 8)));
+    if (refused.every(Boolean)) found.push(pair);
+  }
+  return found.slice(0, MOST.gets);
 }

@@ -8,7 +8,7 @@ import { makersOf } from '../../../relations/messages/wire.js';
 import { closestTo } from '../../../relations/streams/laws.js';
 import type { Learner } from '../learning.js';
 import { findGrouping } from './fit-nesting.js';
-import { findPair } from './fit-pair.js';
+import { findConversions, findPair } from './fit-pair.js';
 import { findWire, refine } from './fit-wire.js';
 import { CASES, MessageTrials, MOST } from './message-trials.js';
 
@@ -30,8 +30,17 @@ async function lawsOf(trials: MessageTrials, readers: readonly string[]): Promis
   const wire = await refine(trials, found.wire, [first, ...rest]);
   const grouping = await findGrouping(trials, wire, [first, ...rest], found.holder);
   const laws: FoundLaw[] = [];
-  for (const pair of all) {
-    const others = trials.learning.generator.random.shuffled(all.filter((each) => each !== pair)).slice(0, MOST.mixed);
+  // A conversion goes wrong at the ends of a type, which only the widest puts reach.
+  const widthOf = ({ put, value }: PutAndGet): number => {
+    const type = traits.spec.get(put).params[value]?.type;
+    return type?.kind === 'int' ? type.bytes : 0;
+  };
+  const conversions: PutAndGet[] = [];
+  for (const pair of all.filter((each) => widthOf(each) === Math.max(1, ...all.map(widthOf))))
+    conversions.push(...(await findConversions(trials, wire, pair, found.holder)));
+  for (const pair of [...all, ...conversions]) {
+    const mixed = pair.converts ? [] : all.filter((each) => each !== pair);
+    const others = trials.learning.generator.random.shuffled(mixed).slice(0, MOST.mixed);
     const isNamed = areNamedAsPair(traits, traits.spec.get(pair.put), traits.spec.get(pair.get));
     // Some values cannot follow others by design, as bytes may not follow bits, and are then tested alone.
     const choices: MessageLaw[] = [

@@ -80,6 +80,11 @@ export class MessageTrials {
     return { law: { wire, pairs: [pair] }, base: this.shortBases.get(key), isShort: true };
   }
 
+  /** One value, with this width or key. */
+  single(wire: Wire, pair: PutAndGet, value: Arg, shared: number): MessageCase {
+    return { law: { wire, pairs: [pair] }, base: this.writing(pair, [putting(this.traits, pair, value, shared, 1)]) };
+  }
+
   varied(law: MessageLaw, count: number): MessageCase[] {
     return Array.from({ length: count }, () => ({
       law,

@@ -5,10 +5,11 @@ import { PIPE } from '../../../program/pipes.js';
 import { refAt, refIn, text } from '../../../program/sequence.js';
 import { compareCuts } from '../../../relations/kinds/streamed.js';
 import { type BaseSequence, need } from '../../../relations/relation-test.js';
-import { type FlowPort } from '../../../relations/streams/flow.js';
+import { type FlowPort, SOURCE } from '../../../relations/streams/flow.js';
 import { type StreamLaw } from '../../../relations/streams/laws.js';
 import { equal } from '../../../relations/streams/same-runs.js';
-import { type Fit, fitFlow } from './fit-flow.js';
+import { fitFlow } from './fit-flow.js';
+import type { Fit } from './flow-fitter.js';
 import { dataSizeOf, replanned, sight, tallyOf, varietyOf } from './trials.js';
 import { Surveyor } from './surveyor.js';
 
@@ -52,7 +53,8 @@ async function kindOf(surveyor: Surveyor, { flow, sightings }: Fit, base: BaseSe
   });
   const [repeats, noise, , ...alike] = cases.map((each) => probes.find((seen) => seen.base === each));
   const gives = [...sightings, ...probes].some((each) => each.size > 0);
-  const hears = flow.script !== undefined && varietyOf(sightings, ({ mark }) => mark) > 1;
+  const hears =
+    (flow.script ?? flow.feed.again ?? flow.drain?.shows) !== undefined && varietyOf(sightings, ({ mark }) => mark) > 1;
   const discerns = varietyOf(alike, (each) => each && `${each.mark} ${each.hasStopped} ${each.ending}`) > 1;
   if (!hears && (gives ? tallyOf(probes, SAME_AS_INPUT).share === 1 : !discerns)) return 'store';
   return repeats?.size && noise && repeats.size < SAMPLE / 4 && noise.size > 0.9 * SAMPLE ? 'compressor' : 'coder';
@@ -62,7 +64,7 @@ async function kindOf(surveyor: Surveyor, { flow, sightings }: Fit, base: BaseSe
 export async function findStream(surveyor: Surveyor, feed: FlowPort): Promise<Stream | 'none' | undefined> {
   const feeder = surveyor.traits.spec.get(feed.op);
   const tried = await sight(surveyor.learning, surveyor.shortCases(feed.op), (test) =>
-    compareCuts(test, { flow: { feed } }),
+    compareCuts(test, { flow: { feed: feed.input === SOURCE ? { ...feed, again: [1, 1] } : feed } }),
   );
   // The inputs that reach most code are those that a parser understands.
   const working = tried.filter(({ held }) => held.size > 0).toSorted((a, b) => b.reach - a.reach);

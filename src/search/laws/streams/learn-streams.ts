@@ -50,13 +50,18 @@ export const learnStreams: Learner = async (learning) => {
     if (found && found !== 'none') streams.push(found);
   }
   for (const stream of streams.toSorted((a, b) => Number(b.isPicky) - Number(a.isPicky)))
-    if ((stream.isCoder || stream.isPicky) && !streams.some(({ law }) => law.source?.flow === stream.law.flow))
+    if (
+      (stream.isCoder || stream.isPicky) &&
+      !stream.law.flow.isFramed &&
+      !streams.some(({ law }) => law.source?.flow === stream.law.flow)
+    )
       await findEncoder(surveyor, stream, streams, wholes);
   for (const stream of streams) {
     const { law, isCoder } = stream;
-    const isStreamed = await addStreamed(surveyor, stream);
+    const isStreamed = !law.flow.isFramed && (await addStreamed(surveyor, stream));
     if (isCoder && !law.source && !streams.some((each) => each.law.source?.flow === law.flow))
       await findWholeDecoder(surveyor, stream, wholes);
+    if (isCoder && law.flow.isFramed) await addCounts(surveyor, stream);
     if (!isStreamed) continue;
     settled.add(`stream ${stream.feeder.name}`);
     await addOneShot(surveyor, stream, wholes);

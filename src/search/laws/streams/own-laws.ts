@@ -8,7 +8,7 @@ import { checkBound, sizePosition } from '../../../relations/kinds/stream-bound.
 import { checkCount } from '../../../relations/kinds/stream-count.js';
 import { compareAfterReset, compareWithCopy } from '../../../relations/kinds/stream-restart.js';
 import { compareCuts, isNamedFeeder } from '../../../relations/kinds/streamed.js';
-import { type Flow, isByteFeed, objectsOf } from '../../../relations/streams/flow.js';
+import { type Flow, isByteFeed, objectsOf, observersOf } from '../../../relations/streams/flow.js';
 import { replanned, sight, tallyOf, varietyOf } from './trials.js';
 import { type Stream } from './find-stream.js';
 import { type LawTest, MOST_PARTNERS, partnersOf, SHARE, Surveyor } from './surveyor.js';
@@ -89,9 +89,9 @@ export async function addRestarts(surveyor: Surveyor, { feeder, law, bases }: St
 
 export async function addCounts(surveyor: Surveyor, { feeder, law, bases }: Stream): Promise<void> {
   const { traits } = surveyor;
-  const counters = traits
-    .observerCalls(objectsOf(traits, feeder).type)
-    .filter(({ params, operation }) => params.length === 1 && operation.result.kind === 'int');
+  const counters = observersOf(traits, objectsOf(traits, feeder).type).filter(
+    ({ params, operation }) => params.length === 1 && operation.result.kind === 'int',
+  );
   for (const counter of counters
     .filter((each) => traits.does(each, 'runningTotal'))
     .concat(counters)

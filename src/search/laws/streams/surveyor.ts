@@ -1,9 +1,11 @@
 // Tries a supposed law of streams on varied cases, and keeps the laws that are found.
+import { saying } from '../../../contracts/docs/phrases.js';
 import type { Callable } from '../../../program/api-spec.js';
 import type { FoundLaw } from '../../../program/contract.js';
 import { firstOfEach, groupBy, sum } from '../../../program/lists.js';
 import { isPipeOperation } from '../../../program/pipes.js';
 import { type Step } from '../../../program/sequence.js';
+import { TWO_FRAMES } from '../../../relations/kinds/stream-round-trip.js';
 import { type BaseSequence, type RelationTest } from '../../../relations/relation-test.js';
 import type { FlowRun } from '../../../relations/streams/flow-run.js';
 import { closestTo, type StreamLaw } from '../../../relations/streams/laws.js';
@@ -11,14 +13,24 @@ import { MATCHINGS } from '../../../relations/streams/options.js';
 import { ESSENTIAL } from '../../../relations/streams/same-runs.js';
 import type { ApiTraits } from '../../../relations/traits.js';
 import type { Learning } from '../learning.js';
-import { basesFor, dataSizeOf, replanned, type Sighting, sight, type Supposal, tallyOf, varietyOf } from './trials.js';
+import {
+  basesFor,
+  dataSizeOf,
+  isUnbroken,
+  replanned,
+  type Sighting,
+  sight,
+  type Supposal,
+  tallyOf,
+  varietyOf,
+} from './trials.js';
 
 /** How many cases it takes to rule a law out, and to survey one that is left. */
 const CASES = { glance: 5, survey: 72 };
 /** The share of its cases in which a law must hold: where names or docs speak for it, where not, and to be sure. */
 export const SHARE = { hinted: 0.4, plain: 0.85, sure: 0.96 };
 /** A check that is not essential may differ by design, so it must hold this often and never break, unless it is all there is or names back it. */
-const VIEW = { held: 5, broken: 0.25 };
+const VIEW = { held: 5, broken: 0.25, rare: 0.15 };
 const LEAST = { held: 8, variety: 4 };
 /** How many valid settings are kept. */
 const MOST_SETTINGS = 16;
@@ -105,14 +117,28 @@ export class Surveyor {
       this.pools.set(op, sightings.map(({ base }) => base).slice(0, CASES.survey));
       this.refilled.add(op);
     }
-    const { share } = tallyOf(sightings, ...ESSENTIAL);
+    // A writer that holds back short output agrees with itself in most cases, whatever it would write.
+    const gives = sightings.some(({ size }) => size > 0);
+    const { share } = tallyOf(
+      sightings.filter((each) => !gives || each.size > 0 || !isUnbroken(each)),
+      ...ESSENTIAL,
+    );
     const held = sightings.filter((each) => each.held.size > 0).length;
     if (held < LEAST.held || share < (isHinted ? SHARE.hinted : SHARE.plain)) return undefined;
-    const sound = sightings.filter(({ broken }) => !ESSENTIAL.some((label) => broken.has(label)));
+    const sound = sightings.filter(isUnbroken);
     const showsNothing = varietyOf(sightings, ({ size, mark }) => `${size} ${mark}`) < LEAST.variety;
+    const isStated = saying([this.traits.spec.get(law.flow.feed.op)], 'sameHoweverCut', 'general') !== undefined;
+    const { script, drain } = law.flow;
+    const givesBlocks = script === 'collect' || drain?.output !== undefined;
     const holds = (label: string): boolean => {
       const tally = tallyOf(sound, label);
-      return tally.held >= VIEW.held && tally.share >= 1 - (showsNothing || isLenient ? VIEW.broken : 0);
+      const isRare = tally.broken <= VIEW.rare * varietyOf(sound, (each) => each.held.get(label));
+      if (tally.held < VIEW.held) return false;
+      if (showsNothing || isLenient || label === TWO_FRAMES) return tally.share >= 1 - VIEW.broken;
+      // The docs that say so speak for what the object shows at the end too.
+      if (isStated && this.traits.spec.find(label)) return tally.share >= SHARE.hinted;
+      // What depends on the cuts by design does so in most cases. But blocks of output may differ only when one is full.
+      return tally.broken === 0 || (isRare && label === 'events' && !givesBlocks);
     };
     const views = [...new Set(sound.flatMap((each) => [...each.held.keys()]))].filter(
       (label) => !ESSENTIAL.includes(label) && holds(label),

@@ -15,6 +15,7 @@ import {
 } from '../../../program/sequence.js';
 import { type BaseSequence, need, type RelationTest } from '../../../relations/relation-test.js';
 import type { FlowRun } from '../../../relations/streams/flow-run.js';
+import { ESSENTIAL } from '../../../relations/streams/same-runs.js';
 import { irregularity } from '../../oracles/irregular.js';
 import { streamBase } from '../../oracles/stream-bases.js';
 import type { Learning } from '../learning.js';
@@ -31,10 +32,14 @@ export interface Sighting {
   readonly hasStopped: boolean;
   /** How many edges it ran. */
   readonly reach: number;
+  /** What the last call that fed it gave, and the call that finished it. */
+  readonly status?: number;
   readonly ending?: number;
   /** Tells runs apart by their events, and by what their last call gave. */
   readonly mark: string;
 }
+
+export const isUnbroken = ({ broken }: Sighting): boolean => !ESSENTIAL.some((label) => broken.has(label));
 
 /** Adds the steps and checks of one case. */
 export type Supposal = (test: RelationTest) => readonly FlowRun[];
@@ -108,6 +113,7 @@ export async function sight(
         held: new Map(held.map(({ label, holds }) => [label, shown(refsIn(holds))])),
         broken: new Set(broken.map(({ label }) => label)),
         hasStopped: figure(trace, run.hasStopped) === 1,
+        status: figure(trace, run.status),
         ending: figure(trace, run.ending),
       },
     ];
