@@ -43,6 +43,7 @@ const Filled = { heap: 1, stack: 2, both: 3, fields: 4 };
 const Use = { ifLive: 0, ifOnHeap: 1, evenIfFreed: 2, evenIfNull: 3 };
 const NONE = 0xff;
 const NO_SLOT = 0xffff;
+const PLACES = 4096;
 const NO_STEPS: readonly Step[] = [];
 
 /** Binds sequences to one harness. */
@@ -53,8 +54,8 @@ export class Encoder {
   private readonly out = new ByteWriter();
   private readonly numbering: Numbering;
   private steps: readonly Step[] = [];
-  /** By id, the index of each step. An entry may be left from an earlier sequence. */
-  private readonly places: number[] = [];
+  /** By the low bits of its id, the index of each step. It is only a hint, since ids may share those. */
+  private readonly places = new Uint8Array(PLACES);
   /** The steps before the one that is being written. Empty unless the spec makes them matter. */
   private earlier: readonly Step[] = NO_STEPS;
 
@@ -78,7 +79,8 @@ export class Encoder {
     for (const { steps, cleanup, checks, mutant = 0, fill } of sequences) {
       const start = out.length;
       this.steps = steps.concat(cleanup);
-      for (let index = this.steps.length - 1; index >= 0; index--) this.places[this.steps[index]?.id ?? 0] = index;
+      for (let index = this.steps.length - 1; index >= 0; index--)
+        this.places[(this.steps[index]?.id ?? 0) % PLACES] = index;
       out
         .u32(0)
         .u8(steps.length)
@@ -153,18 +155,19 @@ export class Encoder {
     return { ...arg, text: this.harness.rebound?.strings.get(arg.text) ?? arg.text };
   }
 
-  private stepOf(id: number): Step | undefined {
-    const step = this.steps[this.places[id] ?? 0];
-    return step?.id === id ? step : undefined;
+  private placeOf(id: number): number {
+    const hint = this.places[id % PLACES] ?? 0;
+    return this.steps[hint]?.id === id ? hint : this.steps.findIndex((step) => step.id === id);
   }
 
   private slot(ref: Ref): number {
-    if (!this.stepOf(ref.step)) throw new Error(`A sequence refers to a missing step ${ref.step}`);
-    return keyOf({ step: this.places[ref.step] ?? 0, arg: ref.arg });
+    const step = this.placeOf(ref.step);
+    if (step < 0) throw new Error(`A sequence refers to a missing step ${ref.step}`);
+    return keyOf({ step, arg: ref.arg });
   }
 
   private isOwnershipUnknown(spec: ApiSpec, { step, arg = RESULT }: Ref): boolean {
-    const source = this.stepOf(step);
+    const source = this.steps[this.placeOf(step)];
     return (
       source !== undefined &&
       spec.get(source.op).contract.yields.some(({ position, ownership }) => position === arg && ownership === 'unknown')
@@ -177,7 +180,9 @@ export class Encoder {
   }
 
   private upcast(spec: ApiSpec, { step, arg = RESULT }: Ref, base: string): number {
-    const made = spec.find(this.stepOf(step)?.op ?? '')?.contract.yields.find(({ position }) => position === arg);
+    const made = spec
+      .find(this.steps[this.placeOf(step)]?.op ?? '')
+      ?.contract.yields.find(({ position }) => position === arg);
     return made && made.type !== base ? (this.callbacks.get(upcastKey(made.type, base)) ?? NO_SLOT) : NO_SLOT;
   }
 
