@@ -69,7 +69,7 @@ const SWEEP = { time: 0.05, share: 0.01, most: 5000, stream: -7 };
  * After each later round of experiments, the learning of laws gets a share of the runs, or of the time that is left. It
  * ends sooner if it has no more to ask. The share is larger where it goes on beside the slices, since it takes one core.
  */
-const LAWS = { time: 0.3, timeAside: 0.55, share: 0.4, most: 30_000, stream: 2 ** 29 };
+const LAWS = { time: 0.35, timeAside: 0.75, share: 0.4, most: 30_000, stream: 2 ** 29 };
 
 const PROPOSER = {
   /** Each change of the contracts has every worker find its rules again, so proposals are taken once in so many slices. */

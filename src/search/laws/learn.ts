@@ -53,10 +53,12 @@ export async function learnLaws(initial: ApiSpec, round: LearningRound): Promise
   const end = Date.now() + round.ms;
   let [spec, runsLeft] = [initial, round.runs];
   let oracles = new OracleSet(spec, round.choices);
-  for (const [index, learner] of LEARNERS.entries()) {
+  const turns = [...LEARNERS];
+  for (const [index, learner] of turns.entries()) {
     if (oracles.spec !== spec) oracles = new OracleSet(spec, round.choices);
     // Few of them find work in any one library, so each may take about twice an even share.
-    const [{ strict }, share] = [oracles, 2 / (1 + LEARNERS.length - index)];
+    const waiting = (index < LEARNERS.length ? LEARNERS : turns).length - index;
+    const [{ strict }, share] = [oracles, 2 / (1 + waiting)];
     const [floor, ownEnd] = [runsLeft * (1 - share), Date.now() + (end - Date.now()) * share];
     const laws = await learner({
       ...round,
@@ -70,6 +72,8 @@ export async function learnLaws(initial: ApiSpec, round: LearningRound): Promise
     });
     spec = withLaws(spec, laws);
     if (laws.length > 0) round.adopt?.(spec);
+    // One that ran out of time goes on with what the others leave, since no later round may come.
+    if (index < LEARNERS.length && Date.now() > ownEnd && Date.now() < end && !round.isAborted()) turns.push(learner);
   }
   return spec;
 }
