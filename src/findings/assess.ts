@@ -82,8 +82,8 @@ async function relationDefect(
       ...(exactResultSigns(intended, rule, reproducer) ?? [
         fittedSign(rule, tally),
         inexactSign(intended, rule),
-        rule.support.basis !== 'declared' && handMadeSign(context.oracles.traits, steps),
-        await limitSign(context, rule, reproducer),
+        rule.support.basis !== 'declared' && handMadeSign(context.oracles.traits, rule.members, steps),
+        await limitSign(context, rule, reproducer, around?.neighbours),
       ]),
       longDocsSign(intended, rule),
       await leftoverSign(context, rule, reproducer),

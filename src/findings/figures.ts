@@ -9,11 +9,11 @@ import type { TriageContext } from './reduce.js';
 export async function figureAfter(
   context: TriageContext,
   steps: readonly Step[],
-  op: string | undefined,
+  op: string,
   object: Arg | undefined,
 ): Promise<number> {
   const spec = context.oracles.intended;
-  if (op === undefined || !object) return Number.NaN;
+  if (!object) return Number.NaN;
   const asked = [...steps, { id: nextId(steps), op, args: [object] }];
   const sequence = firstMisuse(spec, asked) ? undefined : withCleanup(spec, asked);
   const trace = sequence && allSteps(sequence).length <= MAX_STEPS ? await context.trace(sequence) : undefined;

@@ -108,7 +108,8 @@ async function likeliest(
   return ranked[0]?.rule ? ranked : ranked.slice(0, 1);
 }
 
-export async function assessAll(context: TriageContext, request: TriageRequest): Promise<Assessment[]> {
+/** A model's rule can be blamed from the violations of several, and is kept once. */
+async function assessAll(context: TriageContext, request: TriageRequest): Promise<Assessment[]> {
   const all = (
     await Promise.all(worthAssessing(context, request).map((each) => likeliest(context, request, each)))
   ).flat();

@@ -2,6 +2,7 @@
 import { filterAll } from '../../program/lists.js';
 import { resultOf } from '../../program/observation.js';
 import { readerName } from '../../program/operation.js';
+import { usesPipes } from '../../program/pipes.js';
 import { isBytes, refIn, type Step } from '../../program/sequence.js';
 import type { ApiTraits } from '../../relations/traits.js';
 import type { TriageContext } from '../reduce.js';
@@ -11,7 +12,7 @@ import { type Sign, sign } from '../weigh.js';
  * A struct that was set up by hand, where a function that can fail is there to fill one. If the library has a check of
  * validity, relations ask that instead.
  */
-export function handMadeSign(traits: ApiTraits, steps: readonly Step[]): Sign | undefined {
+export function handMadeSign(traits: ApiTraits, members: readonly string[], steps: readonly Step[]): Sign | undefined {
   const { spec } = traits;
   const isFilledBy = ({ op, args }: Step, id: number): boolean =>
     traits.dataflow(spec.get(op)).outputs.some(({ position }) => refIn(args[position])?.step === id);
@@ -25,6 +26,11 @@ export function handMadeSign(traits: ApiTraits, steps: readonly Step[]): Sign | 
       (each) =>
         each.contract.failure && traits.dataflow(each).outputs.some(({ object }) => object === operation.record.name),
     );
+    const isParsed = user && members.slice(1).includes(user.op) && user.args.some(isBytes) && !usesPipes(steps);
+    const later = isParsed ? steps.slice(steps.indexOf(user)) : [];
+    // Shrinking would have dropped the write, had the failure not needed a value that the parser does not give.
+    if (user && later.some((step) => spec.get(step.op).operation.kind === 'write' && refIn(step.args[0])?.step === id))
+      return sign('hand-filled', `what ${user.op} made is then changed by hand`);
     if (user && filler && !isFilledBy(user, id))
       return sign('hand-made', `${user.op} is given a struct that ${filler.name} might refuse to make`);
   }

@@ -12,8 +12,10 @@ import { usesPipes } from '../../program/pipes.js';
 import { isBytes, itemsIn, lengthOf, number, refAt, refTo, type Step, withArg } from '../../program/sequence.js';
 import { MODEL } from '../../relations/models/model.js';
 import type { Rule, Support } from '../../relations/relation.js';
+import type { ApiTraits } from '../../relations/traits.js';
 import type { OracleTally } from '../../search/oracles/violation-log.js';
 import { figureAfter } from '../figures.js';
+import type { Neighbour } from '../neighbours.js';
 import { findCounterexample, type Reproducer, type TriageContext } from '../reduce.js';
 import { LEAST, type Sign, type Signs, sign, weigh } from '../weigh.js';
 import { LARGEST_ORDINARY } from './arguments.js';
@@ -129,6 +131,12 @@ export function inexactSign(spec: ApiSpec, { members, support }: Rule): Sign | u
     : undefined;
 }
 
+/** The size of a type of object, or where that is not known, all the queries that may be it. */
+function measuresOf(traits: ApiTraits, type: string | undefined): readonly Callable[] {
+  const size = traits.size(type);
+  return size ? [size] : traits.observerCalls(type).filter(({ params }) => params.length === 1);
+}
+
 /** A figure that differs only once something has been removed may count the room that this left, and not the contents. */
 export async function leftoverSign(
   context: TriageContext,
@@ -144,16 +152,14 @@ export async function leftoverSign(
     traits.isQuery(figure) &&
     figure !== size &&
     !traits.does(figure, 'contents', 'predicate', 'amount', 'lowerBound', 'upperBound', 'lifetimeTotal', 'hash');
-  const others = traits
-    .observerCalls(figure && traits.typeOf(figure))
-    .filter((each) => each !== figure && each.params.length === 1);
+  const others = measuresOf(traits, figure && traits.typeOf(figure)).filter((each) => each !== figure);
   const removes = async (step: Step): Promise<boolean> => {
     const callable = traits.spec.get(step.op);
     const [at, object] = [steps.indexOf(step), step.args[traits.dataflow(callable).subject]];
     const falls = async ({ name }: Callable): Promise<boolean> =>
       (await figureAfter(context, steps.slice(0, at + 1), name, object)) <
       (await figureAfter(context, steps.slice(0, at), name, object));
-    return traits.does(callable, 'removes', 'pops') || holdsForAny(size ? [size] : others, falls);
+    return traits.does(callable, 'removes', 'pops') || holdsForAny(others, falls);
   };
   const [removal] = await filterAll(isFigure ? steps.filter(({ op }) => !members.includes(op)) : [], removes);
   return removal && sign('leftover', `${figure?.name} may count room that ${removal.op} has left`);
@@ -179,23 +185,30 @@ async function holdsMore(
   if (!maker || !made) return false;
   const given = maker.args[made.position];
   const object = given?.kind === 'ref' ? given : refTo(refAt(maker.id, made.position));
-  const gap = async (end?: number): Promise<number> => {
+  const gap = async (op: string, end?: number): Promise<number> => {
     const [own = 0, other = 0] = await Promise.all(
-      sequences.map((steps) => figureAfter(context, steps.slice(0, end), traits.size(made.type)?.name, object)),
+      sequences.map((steps) => figureAfter(context, steps.slice(0, end), op, object)),
     );
     return other - own;
   };
-  return (await gap(at + 1)) === 0 && (await gap()) > 0;
+  return holdsForAny(
+    measuresOf(traits, made.type),
+    async ({ name }) => (await gap(name, at + 1)) === 0 && (await gap(name)) > 0,
+  );
 }
 
 /** An object that was made with a small number may be full, and let go of things on purpose. Then a larger number cures it. */
 export async function limitSign(
   context: TriageContext,
   rule: Rule,
-  { base, check }: Reproducer,
+  { base, check, sequence }: Reproducer,
+  neighbours: readonly Neighbour[] = [],
 ): Promise<Sign | undefined> {
   const spec = context.oracles.intended;
   const items = itemsIn(base.steps);
+  const bytes = usesPipes(sequence.steps)
+    ? Math.max(...sequence.steps.flatMap(({ args }) => args.map((arg) => (isBytes(arg) ? (lengthOf(arg) ?? 0) : 0))))
+    : 0;
   for (const [at, step] of ['implied', 'tried'].includes(rule.support.basis) ? base.steps.entries() : []) {
     const { contract, params } = spec.get(step.op);
     if (contract.yields.length === 0 || rule.members.includes(step.op)) continue;
@@ -203,11 +216,24 @@ export async function limitSign(
       const role = contract.roles[index];
       if (arg.kind !== 'number' || role?.kind !== 'number' || role.constants.length > 0) continue;
       if (arg.value < 1 || arg.value > LARGEST_ORDINARY) continue;
-      const larger = number(Math.max(items, 2 * arg.value) + ROOM);
+      // Where a stream also holds with a smaller number, that is a width or a block size, and no limit.
+      const isFlooded =
+        arg.value < bytes &&
+        !neighbours.some(
+          ({ holds, change }) =>
+            holds &&
+            change?.step === step &&
+            change.index === index &&
+            (spec.valueOf(change.to) ?? 0) > 0 &&
+            (spec.valueOf(change.to) ?? 0) < arg.value,
+        );
+      const larger = number(Math.max(items, bytes, 2 * arg.value) + ROOM);
       const steps = base.steps.with(at, withArg(step, index, larger));
       // A model says nothing of an object that was made otherwise, so there a cure alone shows nothing.
       const mayBeFull =
-        (arg.value <= items && rule.relation !== MODEL) || (await holdsMore(context, at, base.steps, steps));
+        isFlooded ||
+        (arg.value <= items && rule.relation !== MODEL) ||
+        (await holdsMore(context, at, base.steps, steps));
       if (!mayBeFull || !isFit(await context.trace(withCleanup(spec, steps)))) continue;
       const remains = await holdsForAny([0, 1, 2], (turn) =>
         findCounterexample(context, rule, { ...base, steps, salt: base.salt + turn }, check?.label),

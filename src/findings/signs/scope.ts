@@ -72,13 +72,16 @@ function wholeSortSign(traits: ApiTraits, rule: Rule, { own, neighbours }: Neigh
   const [condition, ...more] = [...groupBy(conditions, ({ step, index }) => `${step.id} ${index}`).values()];
   const others = actionsIn(traits, steps.slice(0, -1)).filter(({ id }) => id !== own.base.anchor);
   if (needsOddValue || more.length > 0 || others.length > 1) return undefined;
+  const isExact = rule.relation === 'exact-result';
   if (condition) {
     const [{ step, index }] = condition;
+    // A formula is judged only for the signs that trials or docs bear out. In a text, a minus need not be a sign.
+    if (isExact && step.args[index]?.kind !== 'text') return undefined;
     const when = `${nameOf(spec, condition[0])} is ${sortOf(step.args[index])}`;
     return sign('whole-sort', `it fails whenever ${when}, which may be a special case`);
   }
-  // A model was fitted on just such short histories, so the state that this one reaches is a rare one.
-  if (rule.relation === MODEL) return undefined;
+  // These were fitted on just such small cases, so the state that this one reaches is a rare one.
+  if (isExact || rule.relation === MODEL) return undefined;
   return sign('whole-sort', `it fails for any values${others[0] ? ` once ${others[0].op} is called` : ''}`);
 }
 
@@ -151,7 +154,8 @@ export async function withScope(
   around: Neighbourhood | undefined,
   signs: Signs,
 ): Promise<Signs> {
-  if (!around || rule.support.basis === 'declared') return signs;
+  // The doubt of a rule already stands for a premise that it may lack.
+  if (!around || rule.support.basis === 'declared' || rule.support.doubt) return signs;
   const { traits } = context.oracles;
   const premise = (await unsharedOptionSign(context, rule, around)) ?? wholeSortSign(traits, rule, around);
   if (!premise) return [...signs, scaleSign(traits, rule, around)];

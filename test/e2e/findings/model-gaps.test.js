@@ -26,6 +26,7 @@ void pile_free(pile *p);
 bool pile_push(pile *p, int value);
 bool pile_pop(pile *p, int *value);
 unsigned pile_size(const pile *p);
+bool pile_at(const pile *p, unsigned index, int *value);
 unsigned pile_strikes(const pile *p);
 `,
   'pile.c': `#include <stdlib.h>
@@ -35,19 +36,20 @@ static bool is(int value, unsigned cube) { unsigned v = value; return v * v * v 
 pile *pile_new(unsigned budget) { pile *p = malloc(sizeof *p); p->size = p->strikes = 0; p->budget = budget; return p; }
 void pile_free(pile *p) { free(p); }
 bool pile_push(pile *p, int value) {
-  if (p->size == 9000 || is(value, 811u * 811 * 811)) return false;
-  if (is(value, 877u * 877 * 877) && p->budget < 65) p->size = 0;
+  if (p->size == 9000 || is(value, 50811u * 50811 * 50811)) return false;
+  if (is(value, 50877u * 50877 * 50877) && p->budget < 65) p->size = 0;
   p->items[p->size++] = value;
   return true;
 }
 bool pile_pop(pile *p, int *value) {
   if (!p->size) return false;
   *value = p->items[--p->size] + p->strikes;
-  if (is(*value, 733u * 733 * 733)) p->strikes++;
-  if (is(*value, 941u * 941 * 941)) ++*value;
+  if (is(*value, 50733u * 50733 * 50733)) p->strikes++;
+  if (is(*value, 50941u * 50941 * 50941)) ++*value;
   return true;
 }
 unsigned pile_size(const pile *p) { return p->size; }
+bool pile_at(const pile *p, unsigned index, int *value) { if (index < p->size) *value = p->items[index]; return index < p->size; }
 unsigned pile_strikes(const pile *p) { return p->strikes; }
 `,
 };
@@ -56,10 +58,10 @@ const PILE = refTo({ step: 0 });
 const push = (value) => ['pile_push', PILE, number(value)];
 const POP = ['pile_pop', PILE, { kind: 'cell', initial: number(0) }];
 const HISTORIES = {
-  'hidden-state': [push(5), push(733), POP, POP],
-  'other-limit': [push(811)],
-  'small-limit': [push(5), push(877), ['pile_size', PILE]],
-  bug: [push(941), POP],
+  'hidden-state': [push(5), push(50733), POP, POP],
+  'other-limit': [push(50811)],
+  'small-limit': [push(5), push(50877), ['pile_size', PILE]],
+  bug: [push(50941), POP],
 };
 
 const defects = {};

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { assess } from '../../../src/findings/assess.js';
 import { groupByCause } from '../../../src/findings/group.js';
-import { overwriteSign } from '../../../src/findings/signs/hand-made.js';
+import { handMadeSign, overwriteSign } from '../../../src/findings/signs/hand-made.js';
 import { EFFORT, openTriageContext } from '../../../src/findings/triage.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { number, refTo, text } from '../../../src/program/sequence.js';
@@ -100,9 +100,14 @@ const CASES = {
 const defects = {};
 let groups;
 let overwrites;
+let edited;
 beforeAll(async () => {
   const { spec, choices, harness } = await openSubject({ folder: folderWith(LIBRARY), progress });
   const oracles = new OracleSet(spec, choices);
+  const edit = [['slot{}'], ['slot_parse', text('1:1'), FIRST], ['slot.row,column=', FIRST, number(13), number(1)]];
+  edited = [edit, edit.slice(0, 2)].map((calls) =>
+    handMadeSign(oracles.traits, ['slot_format', 'slot_parse'], stepsOf([...calls, ['slot_format', FIRST, ...ROOM]])),
+  );
   await withRunner(harness, async (runner) => {
     const context = openTriageContext(oracles, runner, EFFORT.usual);
     for (const [name, [relation, ...calls]] of Object.entries(CASES)) {
@@ -145,4 +150,8 @@ test('failures go together if they share the code that only failing runs reach, 
 
 test('a pointer counts as set by hand only where the library had set it', () => {
   expect(overwrites.map((each) => each?.name)).toEqual(['hand-filled', undefined]);
+});
+
+test('what a parser made counts as filled by hand once it is written to', () => {
+  expect(edited.map((each) => each?.text)).toEqual(['what slot_parse made is then changed by hand', undefined]);
 });
