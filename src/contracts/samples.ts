@@ -14,6 +14,8 @@ export interface Samples {
   readonly texts: readonly string[];
   /** Those of the texts that are whole files. */
   readonly files: readonly string[];
+  /** What the comments of the public headers quote or spell out, such as `10.0.0.0/8`. */
+  readonly examples?: readonly string[];
   /** Pieces of inputs, from the literals of the library's own code. */
   readonly tokens: readonly string[];
   /** The words of the library's input language, if it has one. */
@@ -144,6 +146,18 @@ function scriptsIn(library: Library, sources: readonly string[], keywords: reado
   return scripts;
 }
 
+/** The quotations in a header's comments, and the words that mix digits with signs. */
+function examplesIn(header: string): string[] {
+  return commentsIn(header)
+    .filter(({ text }) => !/copyright|licen[cs]e/i.test(text))
+    .flatMap(({ text }) => [
+      ...groupsIn(text, /"([ !#-~]{1,80})"/g),
+      ...groupsIn(text, /(?<![^\s(`])([\w+:-][\w.:/%@+-]*[\w:/])(?=[.,;)`]*(?:\s|$))/g).filter(
+        (word) => /\d|:\/\//.test(word) && /[.:/%@]|\d-\d/.test(word) && !word.includes('..'),
+      ),
+    ]);
+}
+
 /** `usage` is the files of the project's tests and examples, and `written` their string literals. */
 export function readSamples(library: Library, usage: readonly string[], written: readonly string[]): Samples {
   const read = (file: string): string => readBytes(join(library.root, file));
@@ -176,6 +190,7 @@ export function readSamples(library: Library, usage: readonly string[], written:
   return {
     texts: sample([...inputs, ...whole, ...quoted]),
     files: sample(whole),
+    examples: sample(library.headers.flatMap(({ file }) => examplesIn(readBytes(file)))),
     numbers: sample(numerals)
       .map(Number)
       .filter((value) => value > 4),

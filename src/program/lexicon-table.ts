@@ -143,6 +143,7 @@ export const NAME_WORDS = {
   multiplies: 'mul, mult, multiply, times, product',
   mutual: '@overlaps, @equals, touches, adjacent, disjoint, distance, dist, hamming, levenshtein',
   normalises: 'normalize, normalise, normalized, normalised, normal, canonical, canonicalize, canonicalise, clean',
+  narrows: '@intersects, subnet, subrange, subinterval',
   notOneWay: 'half, nearest',
   notTheCount:
     'max, min, @capacity, byte, bytes, bucket, buckets, block, elem, element, item, key, value, free, alloc, memory, mem, total, ref, encoded, serialized, serialised, packed, buffer, error, hit, miss',
@@ -153,7 +154,7 @@ export const NAME_WORDS = {
   output: '^out, out$, ^output$, ^result$',
   overlaps: 'overlap, overlaps, intersects, collides',
   overwrites: 'set, put, store',
-  ownPart: 'first, lowest, highest, center, centre, middle, clamp, nearest, closest',
+  ownPart: 'first, last, lowest, highest, center, centre, middle, clamp, nearest, closest',
   parses: 'parse',
   part: 'prefix, suffix, by, front, back, n, amount',
   passing: '@text, buf, buffer, alloc, into, to, n, len, cstring, std, fast, slow',
@@ -297,6 +298,8 @@ export const PROSE_WORDS = {
   clamping: 'clamp, saturate, =capped, limited to, restricted to, clip',
   coarse: 'round, multiple, power, =even, odd, step, fold, =case, trim, strip',
   concatenation: 'concatenate, followed by, whole, join',
+  condition: 'if, unless, when, or, otherwise, =except, but, only, where',
+  containing: 'hold, contain, cover, enclose',
   content:
     'value, number, text, string, data, input, content, information, digit, fraction, sign, character, space, whitespace, case, lossy, precision, round trip',
   contrast: 'but, however, whereas, while, although',
@@ -442,6 +445,7 @@ export const PROSE_WORDS = {
   removal: 'remove, delete, erase, unset, clear, drop, rename',
   reordering:
     'swap, order is not, not preserve, not keep, last element ... moved, last element takes, unordered, any order',
+  repeats: 'repeat, duplicate, more than once',
   rising: 'ascending, increasing, nondecreasing, smallest, lowest, minimum',
   rounding: '=rounded, =rounds, =rounding, truncate, =precision',
   roundingRule: 'round, floor, ceiling, truncate, nearest, exact, exactly, largest, greatest, smallest',

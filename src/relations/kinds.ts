@@ -63,3 +63,4 @@ export * from './value-laws/doc-example.js';
 export * from './value-laws/inverse.js';
 export * from './value-laws/ordering.js';
 export * from './value-laws/outputs.js';
+export * from './value-laws/views.js';

@@ -5,6 +5,7 @@ import { pointee } from '../program/api.js';
 import type { ApiSpec, Callable } from '../program/api-spec.js';
 import { isPathRole, MEMORY, type Quote } from '../program/contract.js';
 import { ownName } from '../program/cpp-name.js';
+import { isTruthType } from '../program/failure.js';
 import { mentions, type NameConcept, named, namedOnly, speaksOf } from '../program/lexicon.js';
 import type { Outcome } from '../program/observation.js';
 import { isSmallValue } from '../program/operation.js';
@@ -246,7 +247,9 @@ export class ApiTraits {
           each.params.length === 1 &&
           each.operation.result.kind === 'int' &&
           this.isConst(each) &&
-          (named('valid', each.name) || saying([each], 'validity', 'own')),
+          (named('valid', each.name) ||
+            (isTruthType(each.operation.result) && this.does(each, 'validates') && !this.does(each, 'denies')) ||
+            saying([each], 'validity', 'own')),
       ),
     );
   }

@@ -18,7 +18,7 @@ export interface Blank {
 export interface ValueFunction {
   readonly callable: Callable;
   readonly name: string;
-  /** Its object is one of them. */
+  /** Its object is one of them. A setting, such as the calendar by which a date is moved, comes last. */
   readonly ins: readonly ValueSlot[];
   /** Of a `std::optional` or a `std::string`, what that holds. */
   readonly outs: readonly ValueSlot[];
@@ -79,9 +79,31 @@ function blankFor(traits: ApiTraits, role: Role | undefined): Blank | undefined 
   });
 }
 
+/** The library's own name for a kind of number, such as `instant`. */
+export const unitOf = ({ typedefs }: CType): string | undefined =>
+  typedefs.find((name) => !/^(?:std::)?_*(?:u?int\w*|s?size|ptrdiff|char\d+)_t$/.test(name));
+
+/** Whether the first input is an object that can be changed, and the second a value of one of the library's own types. */
+function isSetting(traits: ApiTraits, [first, second]: readonly ValueSlot[]): boolean {
+  const isChanged = (type: string | undefined): boolean =>
+    traits.on(type).some((each) => traits.does(each, 'stores', 'removes') && !traits.isQuery(each));
+  const isValue =
+    second?.kind === 'object'
+      ? !isChanged(second.object) && !second.object?.startsWith('std::')
+      : isAmount(second) && second && unitOf(second.type);
+  return Boolean(isValue) && isChanged(first?.object);
+}
+
 function asValueFunction(traits: ApiTraits, callable: Callable): ValueFunction | undefined {
   const { name, contract, operation } = callable;
-  if (!contract.roles.every(isPlainRole)) return undefined;
+  // A struct that can only be given as NULL may be an operand.
+  const lacksOperand = callable.params.some(
+    ({ type }, index) =>
+      contract.roles[index]?.kind === 'context' &&
+      pointee(type)?.kind === 'record' &&
+      !contract.nullable.includes(index),
+  );
+  if (!contract.roles.every(isPlainRole) || lacksOperand) return undefined;
   const { outputs, subject } = traits.dataflow(callable);
   const does = (...concepts: NameConcept[]): boolean => traits.does(callable, ...concepts);
   const effectsOn = ({ position }: ValueSlot): PointerEffects | undefined =>
@@ -132,7 +154,17 @@ function asValueFunction(traits: ApiTraits, callable: Callable): ValueFunction |
     }),
   );
   return outs.length > 0 || isPredicate
-    ? { callable, name, ins, outs, wrapper, blanks, isInPlace, isPredicate, does }
+    ? {
+        callable,
+        name,
+        ins: !isInPlace && isSetting(traits, ins) ? [...ins.slice(1), first] : ins,
+        outs,
+        wrapper,
+        blanks,
+        isInPlace,
+        isPredicate,
+        does,
+      }
     : undefined;
 }
 
@@ -141,10 +173,6 @@ export const valueFunction = (traits: ApiTraits, callable: Callable): ValueFunct
 
 export const valueFunctions = (traits: ApiTraits): readonly ValueFunction[] =>
   traits.memoized('value functions', () => traits.calls.flatMap((each) => valueFunction(traits, each) ?? []));
-
-/** The library's own name for a kind of number, such as `instant`. */
-const unitOf = ({ typedefs }: CType): string | undefined =>
-  typedefs.find((name) => !/^(?:std::)?_*(?:u?int\w*|s?size|ptrdiff|char\d+)_t$/.test(name));
 
 /** Whether a value of one slot can stand in the other. Integers of different widths can, if the value fits. */
 export function fits(a: ValueSlot | undefined, b: ValueSlot | undefined): boolean {
@@ -162,11 +190,21 @@ export function fits(a: ValueSlot | undefined, b: ValueSlot | undefined): boolea
 export const allFit = (ours: readonly ValueSlot[], theirs: readonly ValueSlot[]): boolean =>
   ours.length === theirs.length && ours.every((slot, index) => fits(slot, theirs[index]));
 
-/** Whether the input chooses how the function works, as a mode or a flag does. */
-export function isOption({ callable }: ValueFunction, { position, type }: ValueSlot): boolean {
+/** Whether the input chooses how the function works, as a mode, a flag or a setting does. */
+export function isOption({ callable, ins }: ValueFunction, { position, type }: ValueSlot): boolean {
+  if (position < (ins[0]?.position ?? 0)) return true;
   const role = callable.contract.roles[position];
   const isNamed = type.kind === 'int' && type.group !== undefined;
   return role?.kind === 'number' && (isNamed || role.style === 'truth' || role.combines || role.isClosed === true);
+}
+
+/** The function that adds an item to a standard list. */
+export const adderOf = ({ spec }: ApiTraits, { object }: ValueSlot): Callable | undefined =>
+  object?.startsWith('std::vector') ? spec.find(`${object}::push_back`) : undefined;
+
+export function itemSlot(traits: ApiTraits, list: ValueSlot): ValueSlot | undefined {
+  const adder = adderOf(traits, list);
+  return adder && traits.dataflow(adder).inputs[0];
 }
 
 /** Whether the slot is an integer that counts or measures. */
@@ -175,7 +213,9 @@ export const isAmount = (slot: ValueSlot | undefined): boolean =>
 
 /** Whether its first two inputs are of one kind, and any others are options. */
 export const isBinary = (f: ValueFunction): boolean =>
-  fits(f.ins[0], f.ins[1]) && f.ins.every((slot, index) => isOption(f, slot) === index > 1);
+  fits(f.ins[0], f.ins[1]) &&
+  new Set(f.ins.slice(0, 2).map(({ kind, type }) => kind === 'number' && unitOf(type))).size === 1 &&
+  f.ins.every((slot, index) => isOption(f, slot) === index > 1);
 
 /** Whether it gives a value of the kind of its first input. */
 export const isClosed = ({ ins, outs }: ValueFunction): boolean => outs.length === 1 && fits(outs[0], ins[0]);

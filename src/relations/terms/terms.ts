@@ -21,7 +21,7 @@ import { isStatus, type ValueSlot } from '../dataflow.js';
 import { Replica } from '../paired-runs.js';
 import { need, type RelationTest, type SlotValue } from '../relation-test.js';
 import type { ApiTraits } from '../traits.js';
-import { canFail, isClosed, type ValueFunction, valueFunction } from './functions.js';
+import { adderOf, canFail, isClosed, itemSlot, type ValueFunction, valueFunction } from './functions.js';
 import { speaksOfUnicode, valueType } from './value-types.js';
 
 /** A call whose success is not taken for granted. */
@@ -67,6 +67,20 @@ export function stepsMaking(traits: ApiTraits, steps: readonly Step[], args: rea
     .reverse();
 }
 
+/** Whether the step makes a struct that only the library should fill, and no call does so, or a field is set later. */
+function isFilledByHand(traits: ApiTraits, { id, op }: Step, steps: readonly Step[]): boolean {
+  const { operation, contract } = traits.spec.get(op);
+  if (operation.kind !== 'construct' || !valueType(traits, contract.yields[0]?.type).isGuarded) return false;
+  const isIt = (arg: Arg | undefined): boolean => refIn(arg)?.step === id;
+  return steps
+    .filter(({ args }) => args.some(isIt))
+    .some(({ op: name, args }, index) => {
+      const user = traits.spec.get(name);
+      const isRead = valueFunction(traits, user)?.ins.some(({ position }) => isIt(args[position]));
+      return user.operation.kind === 'write' || (index === 0 && isRead);
+    });
+}
+
 /** How to pass on what a step gave in this slot. */
 export function outputArg({ id, args }: Step, { position }: ValueSlot): Arg {
   const given = args[position];
@@ -104,6 +118,7 @@ export class Terms {
       // A setter that cannot refuse may leave a value that the library would never make.
       const isMaker = test.traits.dataflow(callable).subject < 0;
       need(!step.repeat && (f ?? (isMaker || callable.operation.kind !== 'call' || callable.contract.success)));
+      need(!isFilledByHand(test.traits, step, [...steps, ...calls.map((each) => each.step)]));
       test.assumeSuccess(step);
       for (const slot of f && !f.isInPlace ? f.ins : [])
         test.assume(this.isProper(this.given(slot, need(step.args[slot.position]))));
@@ -152,6 +167,29 @@ export class Terms {
     return need(arg.kind === 'text' && arg).text;
   }
 
+  /** The items of an array of numbers or a standard list. Any other value is its own only item. */
+  itemsOf(list: SlotValue): SlotValue[] {
+    const { traits, steps } = this.test;
+    const slot = itemSlot(traits, list.slot);
+    if (list.arg.kind === 'array') return list.arg.items.map((arg) => ({ slot: list.slot, arg, value: TRUE }));
+    if (!slot) return [list];
+    const own = stepsMaking(traits, steps, [list.arg]);
+    const id = refIn(list.arg)?.step;
+    const changes = own.filter(({ args }) => args.some((arg) => refIn(arg)?.step === id));
+    need(own.find((step) => step.id === id)?.args.length === 0);
+    need(changes.length > 0 && changes.every(({ op }) => op === adderOf(traits, list.slot)?.name));
+    return changes.map(({ args }) => this.given(slot, need(args[slot.position])));
+  }
+
+  /** A list of the same kind with these items. */
+  listOf(like: SlotValue, items: readonly SlotValue[]): SlotValue {
+    const { test } = this;
+    if (like.arg.kind === 'array') return { ...like, arg: { kind: 'array', items: items.map(({ arg }) => arg) } };
+    const list = refTo({ step: test.again(need(test.steps.find(({ id }) => id === refIn(like.arg)?.step))).id });
+    for (const item of items) test.call(need(adderOf(test.traits, like.slot)), list, [item]);
+    return this.given(like.slot, list);
+  }
+
   /** Gives up on large numbers, unless functions are given and each can report an overflow. */
   keepTame(...functions: readonly ValueFunction[]): void {
     const { traits, before, anchor, steps } = this.test;
@@ -174,8 +212,9 @@ export class Terms {
   private assumeWhole(step: Step, made: SlotValue): void {
     const { slot, value } = made;
     if (slot.kind !== 'bytes') return;
-    // A string ends at a zero that counted bytes may have held.
-    if (!made.length)
+    // A string ends at a zero that counted bytes may have held, unless it is a code for them.
+    const f = valueFunction(this.test.traits, this.test.spec.get(step.op));
+    if (!made.length && !(f?.does('transforms') && f.ins[0]?.length !== undefined))
       need(this.test.steps.every(({ args }) => args.every((arg) => arg.kind !== 'text' || !arg.text.includes('\0'))));
     this.test.assume(this.test.isWhole(step, made), slot.position < 0 ? binary(value, '!=', NIL) : TRUE);
   }

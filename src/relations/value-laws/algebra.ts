@@ -1,11 +1,13 @@
 // Laws of one function on values with itself.
-import { saying } from '../../contracts/docs/phrases.js';
+import { quotesOf, saying } from '../../contracts/docs/phrases.js';
 import { binary, literal, not } from '../../program/expression.js';
+import { affirms } from '../../program/lexicon.js';
+import { stated } from '../relation.js';
 import { need, type SlotValue } from '../relation-test.js';
-import { canFail, fits, isAmount, isBinary, isClosed, type ValueFunction } from '../terms/functions.js';
+import { canFail, isAmount, isBinary, isClosed, itemSlot, type ValueFunction } from '../terms/functions.js';
 import { equal } from '../terms/terms.js';
 import { byMeaning, byName, type ValueLaw, valueRelation } from '../terms/value-law.js';
-import { answersWithSign, valueType } from '../terms/value-types.js';
+import { answersWithSign, isPlainStep, valueType } from '../terms/value-types.js';
 
 const isOfTexts = ({ ins }: ValueFunction): boolean => ins[0]?.kind === 'bytes';
 const isReal = ({ ins, outs }: ValueFunction): boolean => [...ins, ...outs].some(({ type }) => type.kind === 'float');
@@ -16,7 +18,9 @@ export const settles = valueRelation('settles', (functions) =>
     (f): ValueLaw => ({
       members: [f],
       statement: `${f.name} leaves its own result as it is`,
-      support: byName(f.does('settles', 'rounds', 'absorbs', 'remainder') && !f.does('part', 'piece'), [f]),
+      support:
+        stated(quotesOf(f.callable, 'own').find(({ text }) => affirms('idempotent', text))) ??
+        byName(f.does('settles', 'rounds', 'absorbs', 'remainder') && !f.does('part', 'piece'), [f]),
       claim(terms, [x, ...rest] = []) {
         if (f.ins[0]?.kind === 'number' || isReal(f)) terms.keepTame(f);
         const once = terms.of(f, need(x), ...rest);
@@ -133,9 +137,9 @@ export const withItself = valueRelation(
 );
 
 /** Two steps lead where one step of their sum does. */
-export const addsUp = valueRelation('adds-up', (functions) =>
+export const addsUp = valueRelation('adds-up', (functions, traits) =>
   functions
-    .filter((f) => isClosed(f) && isAmount(f.ins[1]) && !(isBinary(f) && fits(f.ins[1], f.outs[0])))
+    .filter((f) => isClosed(f) && isAmount(f.ins[1]) && !isBinary(f))
     .map(
       (f): ValueLaw => ({
         members: [f],
@@ -151,7 +155,7 @@ export const addsUp = valueRelation('adds-up', (functions) =>
           need(first !== 0n && second !== 0n);
           const halfway = stepped(start, first);
           // A step that cannot be taken back was cut short, as by the end of a month.
-          if (slot.type.kind === 'int' && slot.type.signed)
+          if (slot.type.kind === 'int' && slot.type.signed && !isPlainStep(traits, f))
             terms.test.assume(terms.same(stepped(halfway, -first), start));
           terms.test.check('sum', terms.same(stepped(halfway, second), stepped(start, first + second)));
         },
@@ -159,25 +163,31 @@ export const addsUp = valueRelation('adds-up', (functions) =>
     ),
 );
 
-/** The order of an array's items does not matter. */
-export const anyOrder = valueRelation('any-order', (functions) =>
-  functions
-    .filter((f) => f.ins.filter(({ kind }) => kind === 'array').length === 1 && !isReal(f))
-    .map(
-      (f): ValueLaw => ({
+/** The order of a list's items does not matter, and perhaps not how often each is there. */
+export const anyOrder = valueRelation('any-order', (functions, traits) =>
+  functions.flatMap((f) => {
+    const lists = f.ins.filter((slot) => slot.kind === 'array' || itemSlot(traits, slot));
+    if (lists.length !== 1 || isReal(f)) return [];
+    const isNamed = f.does('ofAllItems') || saying([f.callable], 'anyOrder') !== undefined;
+    const mayRepeat = isNamed && (f.does('absorbs') || saying([f.callable], 'repeats') !== undefined);
+    return [...(mayRepeat ? ['repeats'] : []), ''].map(
+      (variant): ValueLaw => ({
         members: [f],
-        statement: `${f.name} gives the same whatever the order of the items`,
-        support: byName(f.does('ofAllItems') || saying([f.callable], 'anyOrder') !== undefined, [f]),
+        variant,
+        statement: `${f.name} gives the same whatever the order of the items${variant && ', and however often each is there'}`,
+        support: byName(isNamed, [f]),
         claim(terms, inputs = []) {
-          const turned = inputs.map((each): SlotValue => {
-            if (each.arg.kind !== 'array') return each;
-            const { items } = each.arg;
-            need(new Set(items.map((item) => JSON.stringify(item))).size > 1);
-            const moved = terms.test.salt % 2 === 0 ? items.toReversed() : [...items.slice(1), ...items.slice(0, 1)];
-            return { ...each, arg: { kind: 'array', items: moved } };
-          });
-          terms.test.check('order', terms.agree([f, inputs], [f, turned]));
+          const at = f.ins.indexOf(need(lists[0]));
+          const [list, { salt }] = [need(inputs[at]), terms.test];
+          const items = terms.itemsOf(list);
+          need(new Set(items.map(({ arg }) => JSON.stringify(arg))).size > 1);
+          // A sum of large items may overflow half-way in one order alone.
+          if (f.does('commutes') && !f.does('absorbs')) terms.keepTame(f);
+          const moved = salt % 2 === 0 ? items.toReversed() : [...items.slice(1), ...items.slice(0, 1)];
+          const other = terms.listOf(list, [...moved, ...(variant ? terms.test.some(items, 1) : [])]);
+          terms.test.check('order', terms.agree([f, inputs], [f, inputs.with(at, other)]));
         },
       }),
-    ),
+    );
+  }),
 );

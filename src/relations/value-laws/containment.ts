@@ -1,4 +1,5 @@
 // Laws of values that hold other values, as a range, a network or a rectangle holds points.
+import { saying } from '../../contracts/docs/phrases.js';
 import { allOf, anyOf, type Expression, not } from '../../program/expression.js';
 import type { ValueSlot } from '../dataflow.js';
 import { need, type SlotValue } from '../relation-test.js';
@@ -23,6 +24,12 @@ function holdings(p: ValueFunction): Holding[] {
     whole.kind === 'object' && (told ?? at) === at ? [{ p, at, whole, part: need(p.ins[1 - at]) }] : [],
   );
 }
+
+/** What holds another value, or lies within it, also overlaps it. */
+const overlapping = (p: ValueFunction): Holding[] =>
+  p.isPredicate && p.ins.length === 2 && isBinary(p) && p.does('overlaps') && p.ins[0]?.kind === 'object'
+    ? [{ p, at: 0, whole: p.ins[0], part: p.ins[0] }]
+    : [];
 
 /** Each function of two values of one type, with each predicate that may say what such a value holds. */
 const withHoldings = (functions: readonly ValueFunction[]): (readonly [ValueFunction, Holding])[] =>
@@ -102,17 +109,20 @@ export const sharesParts = valueRelation('shares-parts', (functions) =>
 /** A value holds what a function takes from it, such as its first point, or is held by what one makes of it. */
 export const holdsResult = valueRelation('holds-result', (functions) =>
   nearPairs(functions).flatMap(([f, p]) =>
-    holdings(p).flatMap((holding): ValueLaw[] => {
+    [...holdings(p), ...overlapping(p)].flatMap((holding): ValueLaw[] => {
       const { whole, part, at } = holding;
+      const isOverlap = p.does('overlaps');
       const law = (isOuter: boolean, isNamed: boolean): ValueLaw => ({
         members: [f, p],
         variant: `${isOuter ? 'outer' : 'inner'} ${at}`,
-        statement: `by ${p.name}, the result of ${f.name} ${isOuter ? 'holds' : 'lies within'} its input`,
-        support: byName(isNamed && p.does('holds'), [f, p], 'halfOpen', 'emptyCase'),
+        statement: `by ${p.name}, the result of ${f.name} ${isOverlap ? 'overlaps' : isOuter ? 'holds' : 'lies within'} its input`,
+        support: byName(isNamed && (isOverlap || p.does('holds')), [f, p], 'halfOpen', 'emptyCase'),
         claim(terms, inputs = []) {
           if (whole.object !== part.object && !isOuter) terms.keepTame(f);
           const [given, result] = [need(inputs[isBinary(f) ? terms.test.salt % 2 : 0]), terms.of(f, ...inputs)];
           terms.assumeNotEmpty(given, result);
+          // An empty value overlaps nothing.
+          if (isOverlap) terms.test.assume(terms.says(p, given, given), terms.says(p, result, result));
           terms.test.check(
             'held',
             isOuter ? holds(terms, holding, result, given) : holds(terms, holding, given, result),
@@ -124,8 +134,16 @@ export const holdsResult = valueRelation('holds-result', (functions) =>
         fits(f.ins[0], part) && fits(f.outs[0], whole) && part.kind === 'object',
       ];
       return [
-        ...(isInner && part.kind === 'object' ? [law(false, f.does('intersects', 'ownPart'))] : []),
-        ...(isOuter ? [law(true, f.does('unites', 'widens'))] : []),
+        ...(isInner && part.kind === 'object' ? [law(false, f.does('narrows', 'ownPart'))] : []),
+        ...(isOuter
+          ? [
+              law(
+                true,
+                f.does('unites', 'widens') ||
+                  (!fits(whole, part) && saying([f.callable], 'containing', 'own') !== undefined),
+              ),
+            ]
+          : []),
       ];
     }),
   ),

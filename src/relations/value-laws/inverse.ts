@@ -13,6 +13,7 @@ import {
   canFail,
   fits,
   isAmount,
+  isClosed,
   isOption,
   nearPairs,
   type ValueFunction,
@@ -20,7 +21,7 @@ import {
 } from '../terms/functions.js';
 import { type PendingCall, equal, type Terms } from '../terms/terms.js';
 import { byMeaning, byName, linkBetween, type LawForm, type ValueLaw, valueRelation } from '../terms/value-law.js';
-import { normaliserOf, valueType } from '../terms/value-types.js';
+import { isPlainStep, normaliserOf, valueType } from '../terms/value-types.js';
 import type { ApiTraits } from '../traits.js';
 
 /** One way to pass what `f` gives to `g`, so that `g` may give back what `f` was given. */
@@ -29,7 +30,7 @@ interface Undoing {
   readonly g: ValueFunction;
   readonly plain: ValueSlot;
   readonly code: ValueSlot;
-  /** For each input of `g`: an output of `f`, or an input that is carried over. */
+  /** For each input of `g`: an output of `f`, or an input that is carried over. Or its own slot, if it is a position that is to be 0. */
   readonly sources: readonly ValueSlot[];
   /** For the first outputs of `g`: the input of `f` that each gives back. */
   readonly returned: readonly ValueSlot[];
@@ -37,6 +38,9 @@ interface Undoing {
   readonly isWhole: boolean;
   readonly variant: string;
 }
+
+const areSetterAndGetter = (f: ValueFunction, g: ValueFunction): boolean =>
+  f.does('sets') && g.does('gets') && isClosed(f) && g.ins.length > 1;
 
 function undoing(f: ValueFunction, g: ValueFunction, plain: ValueSlot, read: ValueSlot): Undoing | undefined {
   const [code, ...moreOuts] = f.outs;
@@ -47,7 +51,9 @@ function undoing(f: ValueFunction, g: ValueFunction, plain: ValueSlot, read: Val
     if (found) left.splice(left.indexOf(found), 1);
     return found;
   };
-  const sources = g.ins.flatMap((slot) => (slot === read ? code : take(slot, false)) ?? []);
+  const sources = g.ins.flatMap(
+    (slot) => (slot === read ? code : take(slot, false)) ?? (isAmount(slot) && areSetterAndGetter(f, g) ? slot : []),
+  );
   if (!code || sources.length < g.ins.length) return undefined;
   const returned = [plain];
   for (const slot of g.outs.slice(1)) {
@@ -90,6 +96,12 @@ const areConversions = (traits: ApiTraits, { f, g }: Undoing): boolean =>
 const areSumAndDifference = ({ f, g }: Undoing): boolean =>
   (f.does('advances') && g.does('subtracts')) || (f.does('subtracts') && g.does('advances'));
 
+/** Whether the first gives the distance between two values, as a number. */
+const isMeasured = ({ f, code, plain }: Undoing): boolean => f.does('subtracts') && !fits(code, plain);
+
+/** Whether it gives a distance with no sign. */
+const isUnsigned = ({ outs: [out] }: ValueFunction): boolean => out?.type.kind === 'int' && !out.type.signed;
+
 /** As `shuffle` and `unshuffle` are, or the two rotations. */
 function areOpposites(traits: ApiTraits, { f, g }: Undoing): boolean {
   const [ours, theirs] = [traits.words(f.callable), traits.words(g.callable)];
@@ -129,7 +141,18 @@ function supportOf(traits: ApiTraits, pair: Undoing): Support {
   }
   const isReal = code.type.kind === 'float' && plain.type.kind !== 'float';
   if (link && !isReal) return unless(tried('the docs say that one undoes the other', link), loss);
-  if (areSumAndDifference(pair)) return byName(true, [f, g], 'clamping');
+  if (areSetterAndGetter(f, g) && plain === f.ins.at(-1))
+    return byName(
+      traits.nouns(f.callable, 'sets') === traits.nouns(g.callable, 'gets'),
+      [f, g],
+      'keyFolding',
+      'keepsOld',
+    );
+  if (isMeasured(pair)) return byName(true, [f, g], 'loss');
+  if (areSumAndDifference(pair)) {
+    const isPlain = isPlainStep(traits, f) && isPlainStep(traits, g) && g.does('mutual') && isUnsigned(g);
+    return (isPlain ? byMeaning : byName)(true, [f, g], 'clamping', ...(isPlain ? (['loss'] as const) : []));
+  }
   if (f.does('multiplies') && g.does('divides')) return byName(!isReal, [f, g], 'clamping', 'rounding');
   if (f.does('relates') && g.does('resolves')) return byName(true, [f, g]);
   if (f.does('splits')) return byName(g.does('joins'), [f, g], 'omission', 'loss', 'emptyCase');
@@ -153,13 +176,14 @@ function thereAndBack(terms: Terms, pair: Undoing, inputs: readonly SlotValue[])
   // An empty separator or base tends to have a meaning of its own.
   need(sources.every((slot) => slot.kind !== 'bytes' || lengthOf(inputs[f.ins.indexOf(slot)]?.arg) !== 0));
   const made = terms.outputs(f, terms.attempt(f, inputs));
-  const valueOf = (slot: ValueSlot): SlotValue => need(inputs[f.ins.indexOf(slot)] ?? made[f.outs.indexOf(slot)]);
+  const valueOf = (slot: ValueSlot): SlotValue =>
+    inputs[f.ins.indexOf(slot)] ?? made[f.outs.indexOf(slot)] ?? terms.integer(slot, 0n);
   return [need(made[0]), terms.attempt(g, sources.map(valueOf))];
 }
 
 /** A step that is cut short, as a month is that has no 31st, cannot be measured or taken back. */
 function assumeFullStep(terms: Terms, { f, g }: Undoing, inputs: readonly SlotValue[], made: SlotValue): void {
-  if (!f.does('advances') || linkBetween(f, g)) return;
+  if (!f.does('advances') || linkBetween(f, g) || isPlainStep(terms.test.traits, f)) return;
   const [start, amount] = inputs;
   if (start && amount && isAmount(amount.slot) && fits(made.slot, start.slot)) {
     const back = terms.integer(amount.slot, -terms.integerIn(amount));
@@ -193,16 +217,25 @@ export const inverse = valueRelation(
       const { f, g, plain, code, returned, variant } = pair;
       const support = supportOf(traits, pair);
       // A text has many spellings, and a difference in whole units drops the rest.
-      const isLossy = (parses(pair) && !f.does('splits')) || (f.does('subtracts') && !fits(code, plain));
+      const isExact = isPlainStep(traits, f) && isPlainStep(traits, g) && g.does('advances') && isAmount(code);
+      const isLossy = (parses(pair) && !f.does('splits')) || (isMeasured(pair) && !isExact);
       if (isLossy || (!pair.isWhole && support.basis === 'tried' && !support.hint)) return [];
       const claim: ValueLaw['claim'] = (terms, inputs = []) => {
         const original = (slot: ValueSlot): SlotValue => need(inputs[f.ins.indexOf(slot)]);
         // Arithmetic that cannot report an overflow may wrap round or saturate.
         if (code.kind !== 'bytes' && !f.does('transforms') && !areOpposites(traits, pair)) terms.keepTame(f);
         if (plain.type.kind === 'float' && code.kind !== 'bytes') terms.keepTame();
+        // A distance with no sign leads only from the lower value to the higher.
+        if (isMeasured(pair) && isUnsigned(f))
+          terms.test.assume(terms.atMost(need(inputs.find((each) => each !== original(plain))), original(plain)));
         const [made, back] = thereAndBack(terms, pair, inputs);
         // Any two functions that mostly change nothing would pass.
         if (fits(code, plain) && support.basis === 'tried') terms.test.assume(not(terms.same(made, original(plain))));
+        // An empty value may stand for none.
+        if (areSetterAndGetter(f, g) && plain.kind === 'bytes') {
+          need(lengthOf(original(plain).arg) !== 0);
+          terms.test.check('found', back.ok);
+        }
         const results = terms.outputs(g, back);
         assumeFullStep(terms, pair, inputs, made);
         terms.assumeNotEmpty(original(plain));
@@ -210,8 +243,13 @@ export const inverse = valueRelation(
           f.does('relates') && plain.kind === 'bytes'
             ? asPaths(terms, traits, inputs, made)
             : (value: SlotValue): SlotValue => value;
+        const expected = (slot: ValueSlot): SlotValue => {
+          if (!g.does('subtracts') || !isUnsigned(g) || fits(code, plain)) return normal(original(slot));
+          const step = terms.integerIn(original(slot));
+          return terms.integer(slot, step < 0n ? -step : step);
+        };
         returned.forEach((slot, index) => {
-          terms.test.check(slot.name, terms.same(normal(need(results[index])), normal(original(slot))));
+          terms.test.check(slot.name, terms.same(normal(need(results[index])), expected(slot)));
         });
       };
       return [{ members: [f, g], variant, support, statement: `${g.name} gives back what ${f.name} was given`, claim }];

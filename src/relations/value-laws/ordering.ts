@@ -2,7 +2,6 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { allOf, binary, type Expression, literal, not } from '../../program/expression.js';
 import { named } from '../../program/lexicon.js';
-import { areNamedAsPair } from '../codec.js';
 import type { ValueSlot } from '../dataflow.js';
 import { speaksOfSign } from '../equality.js';
 import { need, type SlotValue } from '../relation-test.js';
@@ -19,7 +18,7 @@ import {
 } from '../terms/functions.js';
 import { equal, isNegative } from '../terms/terms.js';
 import { byMeaning, byName, type ValueLaw, valueRelation } from '../terms/value-law.js';
-import { answersWithSign, isValidator, valueType } from '../terms/value-types.js';
+import { answersWithSign, isConversion, isValidator, valueType } from '../terms/value-types.js';
 import type { ApiTraits } from '../traits.js';
 
 const ZERO = literal(0);
@@ -105,13 +104,6 @@ function isOrdered(traits: ApiTraits, slot: ValueSlot | undefined): boolean {
   return isAmount(slot) || slot?.type.kind === 'float' || ordering !== undefined || less !== undefined;
 }
 
-/** Whether it turns a value into a number from which another function makes the value again. */
-const isConversion = (traits: ApiTraits, f: ValueFunction): boolean =>
-  f.ins.length === 1 &&
-  f.ins[0]?.kind === 'object' &&
-  f.outs[0]?.kind === 'number' &&
-  valueFunctions(traits).some((g) => g.ins.length === 1 && areNamedAsPair(traits, f.callable, g.callable));
-
 /** A larger input never gives a smaller result. */
 export const monotonic = valueRelation('monotonic', (functions, traits) =>
   functions
@@ -167,25 +159,4 @@ export const oneWay = valueRelation(
         };
       }),
   0.5,
-);
-
-/** A value's number grows by the amount that is added to the value. */
-export const evenSteps = valueRelation('even-steps', (functions, traits) =>
-  nearPairs(functions)
-    .filter(([f, h]) => isClosed(f) && f.ins[0]?.kind === 'object' && h.ins.length === 1 && fits(f.outs[0], h.ins[0]))
-    .filter(([f, h]) => isAmount(h.outs[0]) && f.ins.length <= 2 && f.ins.slice(1).every(isAmount))
-    .map(
-      ([f, h]): ValueLaw => ({
-        members: [f, h],
-        statement: `${f.name} raises ${h.name} by ${f.ins[1]?.name ?? 1}`,
-        support: byName(isConversion(traits, h), [f, h], 'loss'),
-        claim(terms, inputs = []) {
-          terms.keepTame(f);
-          const [start, amount] = [need(inputs[0]), inputs[1]?.value ?? literal(1)];
-          terms.test.assume(not(equal(amount, ZERO)));
-          const [before, after] = [terms.of(h, start), terms.of(h, terms.of(f, ...inputs))];
-          terms.test.check('step', equal(binary(after.value, '-', before.value), amount));
-        },
-      }),
-    ),
 );

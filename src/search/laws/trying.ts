@@ -11,6 +11,7 @@ import { irregularity } from '../oracles/irregular.js';
 import { checkVerdicts } from '../oracles/outcome-checker.js';
 import { RelationFuzzer } from '../oracles/relation-fuzzer.js';
 import type { Learning } from './learning.js';
+import { findValidInputs } from './valid-inputs.js';
 
 interface Trial {
   readonly rule: Rule;
@@ -127,6 +128,7 @@ export async function tryCandidates(learning: Learning): Promise<FoundLaw[]> {
     .filter((rule) => !known.has(rule.key) && !settled.has(nameOf(rule)))
     .sort((a, b) => rank(b) - rank(a));
   const laws: Trial[] = [];
+  const inputs = await findValidInputs(learning, fuzzer);
   for (let start = 0; start < open.length && !learning.isOver(); start += CANDIDATES_AT_ONCE) {
     const some = open.slice(start, start + CANDIDATES_AT_ONCE);
     const trials = await tryEach(learning, fuzzer, some);
@@ -148,7 +150,9 @@ export async function tryCandidates(learning: Learning): Promise<FoundLaw[]> {
         broken === 0 &&
         (backingOf(rule) !== 'bare' || !support.hint),
     );
-  return best
-    .filter((trial) => !isImplied(trial))
-    .map(({ rule: { relation, members, variant } }) => ({ relation, functions: members, variant }));
+  const kept = best.filter((trial) => !isImplied(trial));
+  return [
+    ...inputs,
+    ...kept.map(({ rule: { relation, members, variant } }) => ({ relation, functions: members, variant })),
+  ];
 }

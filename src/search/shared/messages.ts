@@ -30,6 +30,7 @@ const givenSchema = z.map(text, z.array(count));
 export const constantsSchema: z.ZodType<SearchConstants> = z.object({
   hints: z.object({
     ...{ texts, files: texts, tokens: texts, keywords: texts, scripts: z.array(texts), numbers: z.array(real) },
+    examples: texts.optional(),
     sketches: z.array(z.array(z.object({ ops: texts, args: z.array(text.or(argSchema)), target: text.optional() }))),
     follows: z.record(text, texts),
   }),

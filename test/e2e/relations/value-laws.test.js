@@ -10,11 +10,20 @@ import { tryCandidates } from '../../../src/search/laws/trying.js';
 import { OracleSet } from '../../../src/search/oracles/oracle-set.js';
 import { OutcomeChecker } from '../../../src/search/oracles/outcome-checker.js';
 import { RelationFuzzer } from '../../../src/search/oracles/relation-fuzzer.js';
+import { contentOf } from '../../../src/program/sequence.js';
+import { ACCEPTED } from '../../../src/search/oracles/values/accepted-calls.js';
 import { generatorFor } from '../../support/generators.js';
 import { fixture, folderWith, progress } from '../../support/projects.js';
 
 const NAMES = RELATIONS.filter(({ isOnValues }) => isOnValues).map(({ name }) => name);
 const CASES = 20;
+const SHAPES = [
+  ['a distance that wraps, between structs that only the library fills', 'inverse(serial_distance, serial_add)'],
+  ['a field that is not the larger of two, as the docs say', 'view-follows(serial_later, serial.width)'],
+  ['a value that is set and not found', 'inverse(tags_set, tags_get)'],
+  ['a long step under a setting', 'adds-up(hall_advance)'],
+];
+const shaped = SHAPES.map(([, key]) => key);
 
 function open(...defines) {
   const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('sundry'));
@@ -40,7 +49,7 @@ function learn(subject, favourites = []) {
   );
 }
 
-/** Tests the laws of each relation until one breaks, and gives each with its tally. */
+/** Tests the laws of each relation until one breaks, and those of SHAPES until they do. Gives each with its tally. */
 async function attack(subject, laws, rounds) {
   const oracles = new OracleSet(withLaws(subject.spec, laws), subject.choices);
   const fuzzer = new RelationFuzzer(oracles, generatorOf(subject, oracles, 2), new Map());
@@ -51,7 +60,7 @@ async function attack(subject, laws, rounds) {
     for (let round = 0; round < rounds; round++) {
       const done = rules().flatMap(({ rule, broken }) => (broken > 0 ? rule.relation : []));
       const cases = rules()
-        .filter(({ rule }) => !done.includes(rule.relation))
+        .filter(({ rule, broken }) => !done.includes(rule.relation) || (shaped.includes(rule.key) && broken === 0))
         .flatMap(({ rule }) => Array.from({ length: CASES }, () => fuzzer.caseFor(rule) ?? []).flat());
       if (cases.length === 0) return;
       const outcomes = await runner.run(
@@ -64,12 +73,14 @@ async function attack(subject, laws, rounds) {
   return rules();
 }
 
+let examples;
 let laws;
 let sound;
 let faulty;
 let foundInFaulty;
 beforeAll(async () => {
   const [good, bad] = [await open(), await open('FAULTY')];
+  ({ examples } = good.hints);
   [laws, foundInFaulty] = await Promise.all([learn(good), learn(bad, ['septets_size', 'moment_format'])]);
   [sound, faulty] = await Promise.all([attack(good, laws, 2), attack(bad, laws, 60)]);
 });
@@ -79,6 +90,40 @@ const keysOf = (found) => found.map(({ relation, functions }) => `${relation}(${
 test.each(NAMES)('%s is found in a sound library, and broken by a faulty one', (name) => {
   expect(laws.map(({ relation }) => relation)).toContain(name);
   expect(faulty.filter(({ rule, broken }) => rule.relation === name && broken > 0)).not.toEqual([]);
+});
+
+test.each(SHAPES)('%s breaks a law that has backing', (_, key) => {
+  const { rule, broken } = faulty.find((each) => each.rule.key === key);
+  expect(broken).toBeGreaterThan(0);
+  expect(weigh('relation', relationSigns(rule, { held: 1000, broken: 1, excused: 0 })).doubt).toBeUndefined();
+});
+
+test('the examples in the comments of a header are kept, with or without quotation marks', () => {
+  expect(examples.toSorted()).toEqual(['1:e0', '23:59', '2kg', '5g', '7:05']);
+});
+
+test('the texts that a parser accepts are kept for later slices', () => {
+  const { variant } = laws.find(({ relation, functions }) => relation === ACCEPTED && functions[0] === 'serial_parse');
+  const texts = JSON.parse(variant).map(([bytes]) => contentOf(bytes));
+  expect(texts.filter((text) => !/^[\da-f]{1,2}(:[\da-f]{1,2})?$/.test(text))).toEqual([]);
+  expect(new Set(texts.map((text) => text.includes(':')))).toEqual(new Set([true, false]));
+});
+
+test('the items of a vector are reordered and repeated', async () => {
+  const folder = folderWith({
+    'tops.hpp':
+      '#include <vector>\n/// The largest number, or 0 if there is none.\nint list_max(const std::vector<int>& all);\n',
+    'tops.cpp': `#include "tops.hpp"
+      int list_max(const std::vector<int>& all) {
+        int most = all.empty() ? 0 : all[0];
+        for (unsigned at = 1; at < all.size() && at < 4; at++) most = all[at] > most ? all[at] : most;
+        return most;
+      }`,
+  });
+  const subject = await openSubject({ folder, progress, flags: { jobs: '1' } });
+  const [{ rule, broken }] = await attack(subject, await learn(subject), 30);
+  expect([rule.key, rule.variant]).toEqual(['any-order(list_max)', 'repeats']);
+  expect(broken).toBeGreaterThan(0);
 });
 
 test('no law that a sound library breaks could end in a finding', () => {

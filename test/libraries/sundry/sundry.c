@@ -173,6 +173,71 @@ bool phrase_count(const char *text, size_t *out) {
     return true;
 }
 
+static int number_of(const serial *own) { return own->width == 1 ? own->bytes[0] : own->bytes[0] * 256 + own->bytes[1]; }
+
+static bool serial_of(int width, long number, serial *out) {
+    if (number < 0 || number >= (width == 1 ? 256 : 65536)) return false;
+    *out = (serial){width, {(uint8_t)(width == 1 ? number : number >> 8), (uint8_t)(width == 1 ? 0 : number)}};
+    return true;
+}
+
+bool serial_parse(const char *text, serial *out) {
+    int width = 1, length = 0, byte = 0, number = 0;
+    for (; *text; text++) {
+        const char *all = "0123456789abcdef", *digit = strchr(all, *text);
+        if (digit && ++length <= 2) byte = byte * 16 + (int)(digit - all);
+        else if (*text == ':' && length > 0 && width++ == 1) number = byte * 256, byte = length = 0;
+        else return false;
+    }
+    return length > 0 && serial_of(width, number + byte, out);
+}
+
+int serial_compare(const serial *a, const serial *b) {
+    return a->width != b->width ? (a->width > b->width) - (a->width < b->width) : number_of(a) - number_of(b);
+}
+
+bool serial_add(const serial *from, int steps, serial *out) {
+    return serial_of(from->width, (long)number_of(from) + steps, out);
+}
+
+bool serial_distance(const serial *a, const serial *b, unsigned *out) {
+    int apart = number_of(a) > number_of(b) ? number_of(a) - number_of(b) : number_of(b) - number_of(a);
+    if (a->width != b->width || apart > (FAULT(true) ? 511 : 255)) return false;
+    *out = (uint8_t)apart;
+    return true;
+}
+
+serial serial_later(const serial *a, const serial *b) {
+    serial later = number_of(a) > number_of(b) ? *a : *b;
+    if (FAULT(a->width < b->width && number_of(a) % 2 == 1)) return *a;
+    serial_of(a->width > b->width ? a->width : b->width, number_of(&later), &later);
+    return later;
+}
+
+bool tags_set(const char *tags, char key, const char *value, char *buf, size_t size) {
+    if (key == '\0' || key == ';' || strchr(value, ';') || strlen(tags) + strlen(value) + 3 > size) return false;
+    return snprintf(buf, size, "%c%s;%s", key, value, tags) > 0;
+}
+
+bool tags_get(const char *tags, char key, size_t passed, char *buf, size_t size) {
+    for (const char *end; (end = strchr(tags, ';')) != NULL; tags = end + 1) {
+        if (passed > 0) passed--;
+        else if (*tags == key && end > tags && !FAULT(tags[1] == '0'))
+            return (size_t)(end - tags) <= size && snprintf(buf, size, "%.*s", (int)(end - tags - 1), tags + 1) >= 0;
+    }
+    return false;
+}
+
+bool hall_set_stride(hall *room, int stride) {
+    if (stride < 1 || stride > 9) return false;
+    room->stride = stride;
+    return true;
+}
+
+seat hall_advance(const hall *room, seat from, int count) {
+    return (seat)((uint32_t)from + (uint32_t)count * (room->stride > 1 ? (uint32_t)room->stride : 1) + FAULT(count > 40));
+}
+
 int half_floor(int number) { return number / 2 - (number % 2 < 0); }
 int half_trunc(int number) { return number / 2; }
 

@@ -71,6 +71,33 @@ bool phrase_has_tail(const char *text);
 /* Gives the number of letters. Returns false if a byte is not ASCII. */
 bool phrase_count(const char *text, size_t *out);
 
+/* A serial number has one or two bytes. Only the functions below may fill one. */
+typedef struct { int width; uint8_t bytes[2]; } serial;
+
+/* Reads the bytes in hexadecimal, as in 7f or 1:e0. Returns false for any other text. */
+bool serial_parse(const char *text, serial *out);
+/* Negative, zero or positive, as the first is less than, equal to or greater than the second. */
+int serial_compare(const serial *a, const serial *b);
+/* Counts on, or back. Returns false if the result does not fit. */
+bool serial_add(const serial *from, int steps, serial *out);
+/* Gives how far apart the two are. Returns false if their widths differ, or that is above 255. */
+bool serial_distance(const serial *a, const serial *b, unsigned *out);
+/* Gives the one with the greater number, at the larger of the two widths. */
+serial serial_later(const serial *a, const serial *b);
+
+/* Puts a one-letter key and its value before the other tags. Returns false if a text has a semicolon or is too long. */
+bool tags_set(const char *tags, char key, const char *value, char *buf, size_t size);
+/* Gives the value of the key, after passing over so many tags. Returns false if it is not there. */
+bool tags_get(const char *tags, char key, size_t passed, char *buf, size_t size);
+
+typedef int32_t seat;
+typedef struct { int stride; } hall;
+
+/* Sets how far apart the seats in use are, from 1 to 9. Returns false for another number. */
+bool hall_set_stride(hall *room, int stride);
+/* Gives the seat so many seats in use further on. */
+seat hall_advance(const hall *room, seat from, int count);
+
 /* These are meant to differ from each other, and to lose something. */
 
 /* Half of a number, rounded down. */
