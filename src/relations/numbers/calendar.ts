@@ -39,10 +39,29 @@ export function isoWeekOf(days: number): { year: number; week: number } {
   return { year: civilOf(thursday).year, week: Math.ceil(dayOfYear(thursday) / 7) };
 }
 
-export function fromIsoWeek(year: number, week: number, weekday: number): number {
+function fromIsoWeek(year: number, week: number, weekday: number): number {
   const fourth = dayNumber(year, 1, 4);
   return fourth - weekdayOf(fourth) + 7 * (week - 1) + weekday;
 }
+
+/** A day, and whether it is one past the last week or day of a year that is too short for it. */
+export interface CountedDay {
+  readonly days: number;
+  readonly isPastEnd: boolean;
+}
+
+/** Undefined if no year has such a week and weekday. */
+export function weekDate(year: number, week: number, weekday: number): CountedDay | undefined {
+  if (!isYear(year) || week < 1 || week > 53 || weekday < 1 || weekday > 7) return undefined;
+  const days = fromIsoWeek(year, week, weekday);
+  return { days, isPastEnd: isoWeekOf(days).year !== year };
+}
+
+/** Undefined if no year has such a day. */
+export const ordinalDate = (year: number, day: number): CountedDay | undefined =>
+  isYear(year) && day >= 1 && day <= 366
+    ? { days: dayNumber(year, 1, day), isPastEnd: day === 366 && !isLeap(year) }
+    : undefined;
 
 /** What becomes of a day that the month arrived at does not have, and of the last day of a month. */
 export type MonthEnd = 'stops' | 'runs on' | 'sticks';

@@ -1,5 +1,5 @@
 // From the parts of a value, as a run shows them, to the number that they stand for.
-import { civilOf, dayNumber, fromIsoWeek, isDate, isoWeekOf, isPastMonthEnd, isYear } from './calendar.js';
+import { civilOf, dayNumber, isDate, isPastMonthEnd, isYear, ordinalDate, weekDate } from './calendar.js';
 import { type Exact, floorOf, isNegative, isWhole, ONE, power, ratio, stored, ZERO } from './exact.js';
 import type { Notation } from './formula.js';
 import { DAY_SECONDS, IMPROPER, readIsoDate, readNumeral, type Spelled } from './numerals.js';
@@ -53,15 +53,10 @@ function numberOf(
     }
     case 'date':
       return dateOf(parts, per);
-    case 'week': {
-      const days = fromIsoWeek(Number(first), Number(second), Number(third));
-      const isProper =
-        isYear(Number(first)) && isoWeekOf(days).week === Number(second) && third.gt(0n) && third.lte(7n);
-      return having(isProper && isoWeekOf(days).year === Number(first) && ratio(days));
-    }
+    case 'week':
     case 'ordinal': {
-      const days = dayNumber(Number(first), 1, Number(second));
-      return having(isYear(Number(first)) && civilOf(days).year === Number(first) && ratio(days));
+      const day = (kind === 'week' ? weekDate : ordinalDate)(Number(first), Number(second), Number(third));
+      return day && { value: ratio(day.days), ...(day.isPastEnd && { spelling: IMPROPER }) };
     }
     default: {
       const days = first.sub(stored(epoch)).div(per);

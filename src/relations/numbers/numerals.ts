@@ -1,5 +1,5 @@
 // Reads the number, or the date, that a text spells.
-import { dayNumber, isDate, isPastMonthEnd } from './calendar.js';
+import { type CountedDay, dayNumber, isDate, isPastMonthEnd, ordinalDate, weekDate } from './calendar.js';
 import { type Exact, ONE, power, ratio, stored, ZERO } from './exact.js';
 
 export interface Spelled {
@@ -92,8 +92,14 @@ const ISO =
   /^(\d{4})-(\d\d)-(\d\d)(?:([T ])([01]\d|2[0-3]):([0-5]\d):([0-5]\d(?:\.\d+)?)(Z|([-+])([01]\d|2[0-3]):([0-5]\d))?)?$/;
 export const DAY_SECONDS = 86_400n;
 
-/** A date of ISO 8601, with or without a time and an offset, in days since 1970 at UTC. */
+const spelledDay = (day: CountedDay | undefined, spelling: string): Spelled | undefined =>
+  day && { value: ratio(day.days), step: ONE, spelling: day.isPastEnd ? IMPROPER : spelling };
+
+/** A date of ISO 8601, by its week, its day of the year, or its month and perhaps a time, in days since 1970 at UTC. */
 export function readIsoDate(text: string): Spelled | undefined {
+  const [, counted, week, weekday, ordinal] = /^(\d{4})-(?:W(\d\d)-(\d)|(\d{3}))$/.exec(text) ?? [];
+  if (week) return spelledDay(weekDate(Number(counted), Number(week), Number(weekday)), 'week');
+  if (ordinal) return spelledDay(ordinalDate(Number(counted), Number(ordinal)), 'ordinal');
   const [, year, month, day, separator, hour, minute, second = '0', zone, sign, zoneHour, zoneMinute] =
     ISO.exec(text) ?? [];
   const seconds = decimal(second);

@@ -17,9 +17,11 @@ import { fixture, folderWith, progress } from '../../support/projects.js';
 
 const CASES = 800;
 
+const reckon = (...defines) =>
+  folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('reckon'));
+
 /** Fits the library, attacks each formula, and weighs what broke. */
-async function attacked(defines) {
-  const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('reckon'));
+async function attacked(folder) {
   const { spec, choices, hints, harness } = await openSubject({ folder, progress, flags: { jobs: '1' } });
   return withRunner(harness, async (runner) => {
     const guessed = new OracleSet(spec, choices);
@@ -49,7 +51,7 @@ async function attacked(defines) {
 let sound;
 let faulty;
 beforeAll(async () => {
-  [sound, faulty] = await Promise.all([attacked([]), attacked(['FAULTY'])]);
+  [sound, faulty] = await Promise.all([attacked(reckon()), attacked(reckon('FAULTY'))]);
 });
 
 test.each([
@@ -67,6 +69,7 @@ test.each([
   ['a fixed-point product that wraps where it should saturate', 'fixed_mul'],
   ['a text with a unit that is past the end of the type', 'parse_seconds'],
   ['a leap day that is missing', 'day_add'],
+  ['a 366th day in a year that has none, where a sentinel refuses others', 'day_read'],
   ['a maximum of negative numbers', 'tally_max'],
 ])('%s is blamed on the library', (_, name) => {
   expect(faulty.blamed).toContain(name);
@@ -74,6 +77,29 @@ test.each([
 
 test('an approximation, a function for positive numbers only, and sound arithmetic are not blamed', () => {
   expect(sound.blamed).toEqual([]);
+});
+
+test('three numbers that are only stored, read back and compared are not taken for a date', async () => {
+  const { statements } = await attacked(
+    folderWith({
+      'shelf.h': `typedef struct { int aisle, rack, level; } shelf;
+        int shelf_aisle(shelf at);
+        int shelf_rack(shelf at);
+        int shelf_level(shelf at);
+        int shelf_order(int aisle, int rack, int level, shelf at);
+        int larger(int a, int b);`,
+      'shelf.c': `#include "shelf.h"
+        static int order(int a, int b, int tie) { return a == b ? tie : a < b ? -1 : 1; }
+        int shelf_aisle(shelf at) { return at.aisle; }
+        int shelf_rack(shelf at) { return at.rack; }
+        int shelf_level(shelf at) { return at.level; }
+        int shelf_order(int aisle, int rack, int level, shelf at) {
+          return order(aisle, at.aisle, order(rack, at.rack, order(level, at.level, 0)));
+        }
+        int larger(int a, int b) { return a > b ? a : b; }`,
+    }),
+  );
+  expect(statements).toEqual(['larger gives the greater of a and b']);
 });
 
 test('a write over a fraction that the library made counts as filling it by hand', () => {

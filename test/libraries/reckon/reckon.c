@@ -1,6 +1,7 @@
 #include "reckon.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef FAULTY
 #define FAULT(sound, faulty) (faulty)
@@ -82,6 +83,24 @@ bool day_add(day from, int days, day *out) {
     if (from.year < 1 || from.year > 9999) return false;
     *out = from;
     return true;
+}
+
+static int digits_at(const char *text, int count) {
+    int number = 0;
+    for (; count > 0; count--, text++) number = *text >= '0' && *text <= '9' ? 10 * number + *text - '0' : -99999;
+    return number;
+}
+
+int32_t day_read(const char *text) {
+    size_t length = strlen(text);
+    if ((length != 8 && (length != 10 || text[7] != '-')) || text[4] != '-') return INT32_MIN;
+    int year = digits_at(text, 4), past = year - 1, count = digits_at(text + (length == 8 ? 5 : 8), length == 8 ? 3 : 2);
+    int leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0), month = length == 8 ? 1 : digits_at(text + 5, 2);
+    const int starts[] = {0, 31, 59 + leap, 90 + leap, 120 + leap, 151 + leap, 181 + leap, 212 + leap, 243 + leap,
+                          273 + leap, 304 + leap, 334 + leap, 365 + leap};
+    if (year < 1 || month < 1 || month > 12 || count < 1) return INT32_MIN;
+    if (count > (length == 8 ? 365 + FAULT(leap, year % 4 == 0) : starts[month] - starts[month - 1])) return INT32_MIN;
+    return 365 * past + past / 4 - past / 100 + past / 400 + starts[month - 1] + count - 719163;
 }
 
 struct tally { bool has_any; int most; };

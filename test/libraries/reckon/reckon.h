@@ -33,6 +33,9 @@ int parse_seconds(const char *text, uint32_t *seconds);
 /* Gives the date so many days later. Returns false if either date is invalid. */
 bool day_add(day from, int days, day *out);
 
+/* Reads YYYY-MM-DD or YYYY-DDD as days since 1970. Gives INT32_MIN if there is no such day. */
+int32_t day_read(const char *text);
+
 tally *tally_new(void);
 void tally_free(tally *t);
 /* Records a number. */

@@ -98,6 +98,17 @@ test('the calendar knows short months, ISO weeks and weekends', () => {
   expect(readIsoDate('1900-02-29').spelling).toBe('improper');
 });
 
+test('a date is read by its week or its day of the year, unless its year is too short for that', () => {
+  expect(Number(readIsoDate('2020-W53-7').value)).toBe(dayNumber(2021, 1, 3));
+  expect(Number(readIsoDate('2000-366').value)).toBe(dayNumber(2000, 12, 31));
+  expect(['2021-W53-1', '2100-366', '2021-W54-1', '2021-367'].map((text) => readIsoDate(text)?.spelling)).toEqual([
+    'improper',
+    'improper',
+    undefined,
+    undefined,
+  ]);
+});
+
 test('a name settles a rounding only where libraries agree on it', () => {
   expect(['ROUND_HALF_EVEN', 'div_ceil', 'ROUND_HALF_CEIL', 'ROUND_UP'].map(roundingNamed)).toEqual([
     'half to even',

@@ -37,6 +37,8 @@ const YEARS = [
 ] as const;
 const LONGEST_LIST = 24;
 
+/** A smaller number is a year or a length, and a larger one is past the calendar. */
+const isDayCount = (value: number): boolean => Number.isInteger(value) && value > 9999 && value < dayNumber(9999, 1, 1);
 const endsFor = (type: CType | undefined): Ends => (type?.kind === 'int' ? endsOf(type) : INT64);
 
 export class Draws {
@@ -67,6 +69,7 @@ export class Draws {
       () => this.ofBits(bits),
       () => this.ofBits(bits),
       () => this.ofBits(width - random.below(4)),
+      () => this.ofBits(random.pick(TYPE_BITS) + random.below(2)),
       () => this.near(1n << BigInt(random.chance(0.5) ? bits : random.pick(TYPE_BITS))),
       () => this.near(10n ** BigInt(Math.floor(bits * Math.log10(2)))),
       () => this.near(most),
@@ -113,9 +116,11 @@ export class Draws {
     ]);
   }
 
-  /** Often near the end of a year, of February or of another month. */
+  /** Often near the end of a year, of February or of another month, or near a count of days in the library's code. */
   date(isMild: boolean): Exact {
     const { random } = this;
+    const known = !isMild && random.chance(0.12) ? random.pick(this.constants.filter(isDayCount)) : undefined;
+    if (known !== undefined) return ratio(this.near(BigInt(known)));
     const month = isMild
       ? random.between(1, 12)
       : random.pick([1, 3, 13, random.between(1, 12), random.between(1, 12)]);
@@ -161,7 +166,7 @@ export class Draws {
     if (kind === 'day') return ratio(random.chance(0.3) ? random.between(0, 27) : random.between(28, 32));
     if (kind === 'nth') return signed(random.between(1, 5));
     if (kind === 'zone') return signed(random.pick([0, 30, 60, 330, 1439, random.below(60), random.below(1440)]));
-    if (kind === 'places') return ratio(random.below(random.chance(0.7) ? 4 : 19));
+    if (kind === 'places') return ratio(random.chance(0.6) ? random.below(4) : Math.min(18, random.below(24)));
     if (kind === 'span') return signed(random.below(random.pick([3, 14, 14, 50, 400, 1500, isMild ? 50 : 200_000])));
     if (kind === 'count' && random.chance(0.85)) {
       const count = random.chance(0.6)
@@ -189,7 +194,7 @@ export class Draws {
   mild(style: DrawStyle, index: number, port: Port): Exact {
     const { random } = this;
     const { notation, types } = port;
-    if (isDated(notation)) return this.date(true);
+    if (isDated(notation)) return style === 'months' ? this.date(true).floor() : this.date(true);
     if (style === 'months' || style === 'weeks')
       return ratio(index === 0 ? this.year(true) : random.between(1, style === 'months' ? 12 : 4));
     if (style === 'powers' && index > 0) return power(2, random.between(1, 5));
@@ -245,6 +250,11 @@ export class Draws {
     // A product or a quotient is a tie only if one operand is round.
     if (!isMild && kinds[1] === 'any' && values.length > 1 && random.chance(0.2))
       values[1] = power(random.pick([2, 2, 10]), random.below(random.pick([4, 17]))).mul(random.pick([1, 1, -1, 3, 5]));
+    // A root is hardest to round beside a square.
+    if (!isMild && meaning.name === 'root' && random.chance(0.35)) {
+      const step = equation.grid === 'places' ? power(10, -Number(second)) : ONE;
+      return values.with(0, step.mul(step).mul(this.near(this.ofBits(random.between(2, 32)) ** 2n)));
+    }
     // Most meanings are linear in their first operand, which can then be solved for.
     const at = (value: Exact) => arithmetic.expect(values.with(0, value).map((each) => ({ value: each })));
     const here = !isMild && random.chance(0.5) ? at(first) : undefined;

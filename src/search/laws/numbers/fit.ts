@@ -31,6 +31,7 @@ const SHARE = {
   rounding: 0.8,
   namedRounding: 0.4,
   overflow: 0.6,
+  refusal: 0.6,
   status: 0.95,
 };
 const MOST_SUSPECTS = 4;
@@ -207,6 +208,16 @@ export function fit(shape: CallShape, hypothesis: Hypothesis, all: readonly FitO
         group.some((each) => sides.get(each) ?? (!ends && equation.grid !== 'real')) || arithmetic.isAboutDates,
     )
     .map(([value]) => value);
+  // A function may refuse nothing but dates that do not exist.
+  const refusals = commonest(improper, ({ got }) => keyOf(got?.value));
+  const [refusal] = refusals.filter((each) => each.got && !isTold(each)).map(({ got }) => keyOf(got?.value));
+  if (
+    refusal &&
+    refusals.length >= Math.max(LEAST.sentinel, SHARE.refusal * improper.length) &&
+    !sentinels.includes(refusal) &&
+    !agreeing.some(({ got }) => keyOf(got?.value) === refusal)
+  )
+    sentinels.push(refusal);
   const isRefused = (each: FitOutcome): boolean =>
     isTold(each) || (!right.has(each) && sentinels.includes(keyOf(each.got?.value)));
   const answered = fitting.filter((each) => !isRefused(each));
@@ -252,7 +263,7 @@ export function fit(shape: CallShape, hypothesis: Hypothesis, all: readonly FitO
   const ways = { above: wayPast('above'), below: wayPast('below') };
   const inputYears = improper.filter((each) => regions.includes(each.regions[3] ?? ''));
   const checksDates =
-    inputYears.length >= LEAST.inRegion && shareOf(inputYears, (each) => isRefused(each) || !each.got) >= SHARE.region;
+    inputYears.length >= LEAST.inRegion && shareOf(inputYears, (each) => isRefused(each) || !each.got) >= SHARE.refusal;
   const isSuspect = (each: FitOutcome): boolean => {
     const side = sides.get(each);
     if (side) return side !== 'edge' && ways[side] !== undefined && !(ways[side] === 'saturates' && isSaturated(each));

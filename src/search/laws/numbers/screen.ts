@@ -292,6 +292,8 @@ export const operandsIn = (
 
 function stylesFor({ inputs, source }: CallShape): readonly DrawStyle[] {
   const plain = inputs.filter(({ notation, readers }) => notation.kind === 'plain' && !readers);
+  // A reader of dates may refuse a time of day, and one of timestamps a date alone.
+  if (inputs.some(({ notation }) => notation.kind === 'iso')) return ['small', 'months'];
   if (source !== undefined || inputs.every(({ notation }) => isDated(notation) || notation.kind === 'list'))
     return ['small'];
   if (plain.length === inputs.length) return inputs.length > 1 ? STYLES : ['small', 'wide', 'months'];

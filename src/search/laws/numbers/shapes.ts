@@ -27,6 +27,12 @@ export interface NumberLore {
 export const PLAIN: Notation = { kind: 'plain' };
 const LIST: Notation = { kind: 'list' };
 export const NUMERALS: readonly Notation[] = [{ kind: 'numeral' }, { kind: 'numeral', radix: 16 }, { kind: 'iso' }];
+/** The ways in which a date may come as several integers. */
+const DATE_PARTS = [
+  ['date', 6],
+  ['date', 3],
+  ['week', 3],
+] as const;
 const MOST = { operands: 4, getters: 10, fields: 3, sources: 8 };
 
 const positionsOf = ({ params }: Callable): number[] => [RESULT, ...params.keys()];
@@ -180,9 +186,9 @@ export function directShapes(traits: ApiTraits, lore: NumberLore, callable: Call
   ];
   const firstCounted = counted.findIndex(({ notation }) => notation !== PLAIN);
   const areInts = numbers.every((at) => typeAt(callable, at).kind === 'int');
-  const dates = (areInts ? [6, 3] : [])
-    .filter((count) => numbers.length >= count)
-    .map((count) => [{ notation: { kind: 'date' } as const, at: numbers.slice(0, count) }, ...plain.slice(count)]);
+  const dates = (areInts ? DATE_PARTS : [])
+    .filter(([kind, count]) => (kind === 'date' ? numbers.length >= count : numbers.length === count))
+    .map(([kind, count]) => [{ notation: { kind }, at: numbers.slice(0, count) }, ...plain.slice(count)]);
   const layouts: NumberSlot[][] =
     texts.length > 0
       ? [

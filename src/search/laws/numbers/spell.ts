@@ -38,6 +38,8 @@ const MOST_PLACES = 20;
 const POWERS_OF_TEN = Array.from({ length: MOST_PLACES + 1 }, (_, at) => 10n ** BigInt(at));
 const MOST_SCALE = 18;
 const IMPROPER_SHARE = 0.15;
+/** How many of the dates in a text go by the week or the day of the year, if those are read. */
+const COUNTED_SHARE = 0.3;
 const RADIXES = [2, 3, 8, 10, 16, 36];
 
 /** How many decimals it takes to write the value exactly. */
@@ -135,8 +137,23 @@ function spoiled(random: Random, clock: readonly bigint[], { allows }: Port): re
   return clock.with(1, BigInt(month)).with(2, BigInt(monthLength(Number(clock[0]), month) + 1));
 }
 
+/** The parts of a date by its week, or by its day of the year. Now and then they name the last that any year has. */
+function countedParts(random: Random, kind: 'week' | 'ordinal', days: number, { allows }: Port): number[] {
+  const isLast = allows?.(IMPROPER) === true && random.chance(2 * IMPROPER_SHARE);
+  const { year, week } = isoWeekOf(days);
+  return kind === 'week'
+    ? [year, isLast ? 53 : week, weekdayOf(days)]
+    : [civilOf(days).year, isLast ? 366 : dayOfYear(days)];
+}
+
 function isoOf(random: Random, days: Exact, port: Port): string | undefined {
   const { allows } = port;
+  const kind = random.pick(['week', 'ordinal'] as const);
+  if (allows?.(kind) && random.chance(COUNTED_SHARE)) {
+    const [year, count, weekday] = countedParts(random, kind, Number(floorOf(days)), port).map(String);
+    const rest = weekday ? `W${count?.padStart(2, '0')}-${weekday}` : count?.padStart(3, '0');
+    return `${year?.padStart(4, '0')}-${rest}`;
+  }
   const offset =
     !allows || random.chance(0.5) ? 0 : random.pick([30, 60, 330, 1439, random.below(1440)]) * random.pick([1, -1]);
   const padded = (parts: readonly (bigint | number)[], between: string): string =>
@@ -171,9 +188,8 @@ function partsOf(random: Random, value: Exact, port: Port): readonly (Exact | bi
     case 'date':
       return spoiled(random, clockOf(value, per), port);
     case 'week':
-      return [isoWeekOf(days).year, isoWeekOf(days).week, weekdayOf(days)];
     case 'ordinal':
-      return [civilOf(days).year, dayOfYear(days)];
+      return countedParts(random, kind, days, port);
     case 'count':
       return [value.mul(per).add(stored(epoch))];
     default:
