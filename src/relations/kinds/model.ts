@@ -4,7 +4,7 @@ import { exactly } from '../../program/integers.js';
 import type { Trace } from '../../program/observation.js';
 import { type Check, type Step } from '../../program/sequence.js';
 import type { Layout } from '../models/contents.js';
-import { type Behaviour, MODEL, modelWith, type ReferenceModel } from '../models/model.js';
+import { type Behaviour, MODEL, modelWith, type ReferenceModel, rivalsOf } from '../models/model.js';
 import { type Comparing, type Mismatch, Replay } from '../models/replay.js';
 import { type Call, type Transcript, transcribe } from '../models/transcript.js';
 import { withTwin } from '../models/twin.js';
@@ -64,6 +64,10 @@ const judgeOf =
     const others = agreed.map(({ behaviour }) => behaviour.name);
     if (!parted) return agreed.length > 0 ? { seen: others.join(), agreed: others } : undefined;
     const { call, behaviour, after } = parted;
+    const isExplained = rivalsOf(model, new Set([...agreed, parted].map((each) => each.behaviour))).some((rival) =>
+      partingOf(rival, transcript, trace).agreed.some((each) => each.call === call),
+    );
+    if (isExplained) return undefined;
     // Where the contents are read wrongly, the last change is the likelier cause. Triage puts that to the test.
     const isShown =
       behaviour.meaning.reads && !behaviour.meaning.changes && after?.method !== model.behaviours[0].method;
@@ -87,13 +91,20 @@ const VERBS: Readonly<Record<string, string>> = {
   least: 'gives the least of',
   greatest: 'gives the greatest of',
   at: 'gives the position of',
+  runs: 'counts the runs of consecutive keys in',
 };
 
 function taskOf({ meaning, conventions, method }: Behaviour): string {
   const [source] = conventions.some?.sources.findLast(({ length }) => length > 0) ?? [];
   const figure = source && 'figure' in source ? source.figure.split(' ')[0] : undefined;
-  const verb =
-    method.made !== undefined ? 'copies' : figure === undefined ? 'tells whether it has' : (VERBS[figure] ?? 'gives');
+  if (method.cursor === 'uses') return meaning.changes ? 'steps to the next item' : 'tells of the item at its cursor';
+  const verb = method.cursor
+    ? 'opens a cursor on'
+    : method.made !== undefined
+      ? 'copies'
+      : figure === undefined
+        ? 'tells whether it has'
+        : (VERBS[figure] ?? 'gives');
   return meaning.name.replace(/^tells of/, verb);
 }
 

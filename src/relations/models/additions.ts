@@ -8,6 +8,7 @@ import {
   identityOf,
   inOrder,
   isIn,
+  isOnLine,
   type Layout,
   MOST_ROWS,
   type Operand,
@@ -18,10 +19,14 @@ import {
   wholeOf,
 } from './contents.js';
 import type { Upshot, RowMeaning, Slot } from './meaning.js';
+import { type KeyRange, KEY_RANGES } from './runs.js';
 import { edgeOfSpan } from './selections.js';
 
-interface Supply extends Pick<RowMeaning, 'name' | 'slots'> {
-  take(args: readonly Operand[], bounds: Bounds): { readonly items: Rows; readonly edge?: string } | undefined;
+interface Supply extends Pick<RowMeaning, 'name' | 'slots' | 'forRow'> {
+  take(
+    args: readonly Operand[],
+    bounds: Bounds,
+  ): ({ readonly items: Rows } & Pick<Upshot, 'edge' | 'peer'>) | undefined;
 }
 
 interface Combination extends Pick<RowMeaning, 'name' | 'slots' | 'isPlain'> {
@@ -32,33 +37,43 @@ interface Combination extends Pick<RowMeaning, 'name' | 'slots' | 'isPlain'> {
 
 const ITEM = 'an item';
 
-const listed = (name: string, slot: Slot): Supply => ({
-  name,
-  slots: [slot],
-  take: ([items]) => ({ items: rowsOf(items), edge: rowsOf(items).length > 0 ? undefined : 'nothing' }),
+const given = (items: Rows) => ({ items, edge: items.length > 0 ? undefined : 'nothing' });
+
+const LISTS: readonly Supply[] = [
+  { name: 'the given items', slots: ['items'], take: ([items]) => given(rowsOf(items)) },
+  {
+    name: 'the items that it takes out of another',
+    slots: ['peer'],
+    take: ([peer]) => ({ ...given(rowsOf(peer)), peer: [] }),
+  },
+  {
+    name: 'a number of the first items, which it takes out of another',
+    slots: ['peer', 'count'],
+    take([peer, count]) {
+      const [rows, end] = [rowsOf(peer), countOf(count)];
+      return { items: rows.slice(0, end), peer: rows.slice(end), edge: edgeOfSpan(rows.length, 0, end) };
+    },
+  },
+];
+
+/** Each key of the range gets the same further `values`. */
+const range = ({ name, second, lengthOf, forKey }: KeyRange, values: readonly number[]): Supply => ({
+  name: values.length > 0 ? `one value for ${name}` : name,
+  slots: [0, second, ...values],
+  forRow: ([key, ...rest]) => [wholeOf(key), forKey(wholeOf(key)), ...rest],
+  take([first, other, ...rest], { most, universe }) {
+    const [from, row] = [wholeOf(first), rest.map(atomOf)];
+    const length = lengthOf(from, wholeOf(other));
+    if (length > MOST_ROWS || (universe === undefined && from + length - 1n > most)) return undefined;
+    const items = upTo(Math.max(0, Number(length))).map((step) => [from + BigInt(step), ...row]);
+    return length < 0n ? { items, edge: 'reversed' } : given(items);
+  },
 });
 
-function range(name: string, second: Slot, lengthOf: (from: bigint, other: bigint) => bigint): Supply {
-  return {
-    name,
-    slots: [0, second],
-    take([first, other], { most }) {
-      const from = wholeOf(first);
-      const length = lengthOf(from, wholeOf(other));
-      if (length > MOST_ROWS || from + length - 1n > most) return undefined;
-      const items = upTo(Math.max(0, Number(length))).map((step) => [from + BigInt(step)]);
-      return { items, edge: length > 0n ? undefined : length === 0n ? 'nothing' : 'reversed' };
-    },
-  };
-}
-
-function suppliesOf({ columns, keys }: Layout): Supply[] {
+function suppliesOf(layout: Layout): Supply[] {
+  const { columns, keys } = layout;
   const item = upTo(columns.length);
-  const ranges = [
-    range('the values from one through another', 0, (from, to) => to - from + 1n),
-    range('the values from one to before another', 0, (from, to) => to - from),
-    range('a number of values from one', 'count', (_, count) => count),
-  ];
+  const hasRanges = isOnLine(layout) || (columns.length === 1 && columns[0]?.sort === 'number');
   const copies: Supply = {
     name: 'copies of an item',
     slots: [...item, 'count'],
@@ -72,9 +87,8 @@ function suppliesOf({ columns, keys }: Layout): Supply[] {
   };
   return [
     { name: ITEM, slots: item, take: (args) => ({ items: [args.map(atomOf)] }) },
-    listed('the given items', 'items'),
-    listed('the items that it takes out of another', 'peer'),
-    ...(keys === 0 ? [copies] : columns.length === 1 && columns[0]?.sort === 'number' ? ranges : []),
+    ...LISTS,
+    ...(keys === 0 ? [copies] : hasRanges ? KEY_RANGES.map((each) => range(each, item.slice(1))) : []),
   ];
 }
 
@@ -176,8 +190,8 @@ function combinationsOf(layout: Layout): Combination[] {
     slots: [],
     isOfLists: true,
     combine(before, items) {
-      const given = new Set(items.map((item) => identityOf(layout, item)));
-      const having = (isGiven: boolean): Rows => before.filter((row) => given.has(identityOf(layout, row)) === isGiven);
+      const named = new Set(items.map((item) => identityOf(layout, item)));
+      const having = (isGiven: boolean): Rows => before.filter((row) => named.has(identityOf(layout, row)) === isGiven);
       return { tag: 'done', rows: having(keeps), picked: having(!keeps) };
     },
   });
@@ -215,7 +229,10 @@ export function additionMeanings(layout: Layout): RowMeaning[] {
           name: combination.name.replace('%', supply.name),
           slots: [...combination.slots, ...supply.slots],
           changes: true,
-          isPlain: combination.isPlain && (layout.isBytes ? supply.slots[0] === 'items' : supply.name === ITEM),
+          isPlain:
+            combination.isPlain &&
+            (layout.isBytes ? supply.slots[0] === 'items' : supply.name === ITEM || supply.forRow !== undefined),
+          forRow: supply.forRow,
           inBulk:
             own === 0 && supply.name === ITEM
               ? (rows, items, bounds) => combination.combine(rows, items, [], bounds)
@@ -224,8 +241,9 @@ export function additionMeanings(layout: Layout): RowMeaning[] {
             const taken = supply.take(args.slice(own), bounds);
             const effect = taken && combination.combine(rows, taken.items, args.slice(0, own), bounds);
             if (!effect) return undefined;
+            if (taken.edge === undefined && !taken.peer) return effect;
             const edge = [effect.edge, taken.edge].filter(Boolean).join(' and ') || undefined;
-            return { ...effect, edge, ...(supply.slots[0] === 'peer' && { peer: [] }) };
+            return { ...effect, edge, peer: taken.peer };
           },
         };
       }),

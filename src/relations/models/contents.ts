@@ -20,11 +20,15 @@ export interface Layout {
   readonly order: 'given' | 'rising' | 'falling';
   /** How many of the first columns make a key that no two rows share. With 0, rows may repeat. */
   readonly keys: number;
+  /** The adder gives something that may be a handle for its row. */
+  readonly hasHandles?: boolean;
 }
 
 /** What bounds one object. `least` and `most` are those of a first column of numbers. */
 export interface Bounds {
   readonly capacity?: number;
+  /** Its keys are below this. */
+  readonly universe?: bigint;
   /** Of its last column. */
   readonly values?: Domain;
   readonly least: bigint;
@@ -45,6 +49,15 @@ const BYTES: Rows = upTo(256).map((byte) => [BigInt(byte)]);
 
 export const bytesOf = (text: string): Rows => Array.from(text, (each) => BYTES[each.charCodeAt(0)] ?? []);
 export const textOf = (rows: Rows): string => String.fromCharCode(...rows.map(([byte]) => countOf(byte) & 0xff));
+
+/** Whether its keys are integers in rising order, as in a bitset, a set of ranges or an interval map. */
+export const isOnLine = ({ columns, keys, order }: Layout): boolean =>
+  columns[0]?.sort === 'number' && keys === 1 && order === 'rising';
+
+/** Whether a row carries on the run of the one before: it has the next key, and the same values. */
+export const carriesOn = (before: Row | undefined, row: Row | undefined): boolean =>
+  before !== undefined &&
+  row?.every((atom, column) => atom === (column > 0 ? before[column] : wholeOf(before[0]) + 1n)) === true;
 
 export const startsAlike = (a: Row, b: Row, columns: number): boolean =>
   a.every((atom, column) => column >= columns || atom === b[column]);

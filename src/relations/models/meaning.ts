@@ -2,9 +2,12 @@
 import {
   type Atom,
   type Bounds,
+  carriesOn,
   compareAtoms,
+  isOnLine,
   type Layout,
   type Operand,
+  type Row,
   type Rows,
   textOf,
   wholeOf,
@@ -13,13 +16,17 @@ import {
 /**
  * What an argument stands for. A number is a value of that column.
  * - place, count: a position among the rows, and a number of rows
+ * - handle: what the call that added a row gave for it. A meaning gets the row's position, or -1 if it is gone.
+ * - limit: a new capacity, or a new end for the keys
+ * - word: bits
  * - shift: a distance between values
  * - weight: a part of the sum of the last column
  * - prefix: the start of a key
  * - items: rows from an array, a text or another collection
  * - peer: another collection, which the call may change
  */
-export type Slot = number | 'place' | 'count' | 'shift' | 'weight' | 'prefix' | 'items' | 'peer';
+export type Slot =
+  number | 'place' | 'count' | 'handle' | 'limit' | 'word' | 'shift' | 'weight' | 'prefix' | 'items' | 'peer';
 
 export interface Upshot {
   /** Which way the call went, such as `some` or `none`. Each way may have its own status. */
@@ -29,6 +36,10 @@ export interface Upshot {
   /** The rows afterwards, of the object and of its peer, if the call changes them. */
   readonly rows?: Rows;
   readonly peer?: Rows;
+  /** The object's capacity or universe afterwards, if the call sets it. */
+  readonly limit?: number;
+  /** The rows that had to go to make room. */
+  readonly lost?: Rows;
   /** The rows that the call is about. An object that it makes holds these. */
   readonly picked?: Rows;
   readonly at?: number;
@@ -42,9 +53,11 @@ export interface RowMeaning {
   readonly slots: readonly Slot[];
   readonly changes: boolean;
   /** How it helps to read the contents, if it does. */
-  readonly reads?: 'all' | 'place' | 'key' | 'end' | 'span';
+  readonly reads?: 'all' | 'place' | 'key' | 'end' | 'span' | 'handle' | 'limit' | 'room';
   /** It is a plain way to fill a collection, from which a model can start. */
   readonly isPlain?: boolean;
+  /** For one that takes a range of keys: the operands with which it takes a single row. */
+  readonly forRow?: (row: Row) => Row;
   /** It gives a changed copy of the rows. */
   readonly isOnCopy?: boolean;
   /** The same for many items at once, by which a loop is followed quickly. */
@@ -90,8 +103,23 @@ export const inMemory = (value: bigint, width: number): string =>
 const packed = (width: number): Readout =>
   ofPicked((picked) => picked.map(([atom]) => inMemory(wholeOf(atom), width)).join(''));
 
+/** The figures about runs of consecutive keys. An end is the last key of a run, or the one after it. */
+function runFigures(): [string, Readout][] {
+  const isFirst = (row: Row, at: number, rows: Rows): boolean => !carriesOn(rows[at - 1], row);
+  const isLast = (row: Row, at: number, rows: Rows): boolean => !carriesOn(row, rows[at + 1]);
+  const after = (row: Row | undefined): Atom | undefined => row && wholeOf(row[0]) + 1n;
+  return [
+    ['runs', ofPicked((picked) => picked.filter(isFirst).length)],
+    ['end', ofPicked((picked) => after(picked.at(-1)))],
+    ['end of the first run', ofPicked((picked) => after(picked.find(isLast)))],
+    ['last of the first run', ofPicked((picked) => picked.find(isLast)?.[0])],
+    ['start of the last run', ofPicked((picked) => picked.findLast(isFirst)?.[0])],
+  ];
+}
+
 /** By name, all that a call may answer with. `size` is the number of rows after the call. */
-export function figuresOf({ columns, isBytes }: Layout): ReadonlyMap<string, Readout> {
+export function figuresOf(layout: Layout): ReadonlyMap<string, Readout> {
+  const { columns, isBytes } = layout;
   const isPacked = columns.length === 1 && columns[0]?.sort === 'number';
   const hasTexts = columns.length > 1 && columns.every(({ sort }) => sort === 'text');
   return new Map<string, Readout>([
@@ -102,6 +130,9 @@ export function figuresOf({ columns, isBytes }: Layout): ReadonlyMap<string, Rea
     ['result 1', ({ results }) => results?.[1]],
     ...columns.flatMap(({ sort }, column) => columnFigures(column, sort === 'number')),
     ['distinct', ofPicked((picked) => new Set(picked.map(([first]) => first)).size)],
+    ['lost', ({ lost }) => lost && BigInt(lost.length)],
+    ...columns.map((_, column): [string, Readout] => [`lost ${column}`, ({ lost }) => lost?.[0]?.[column]]),
+    ...(isOnLine(layout) ? runFigures() : []),
     ...(hasTexts ? [['length', ofPicked((picked) => picked.flat().join('').length)] as const] : []),
     ...(isPacked ? [['bytes 1', ofPicked(textOf)] as const] : []),
     ...(isPacked && !isBytes ? [2, 4, 8].map((width) => [`bytes ${width}`, packed(width)] as const) : []),

@@ -2,6 +2,7 @@
 import { type CType, isData, isNumber, isText, pointee, sizeOf } from '../../program/api.js';
 import type { Callable } from '../../program/api-spec.js';
 import { lengthPosition, MEMORY, type Role } from '../../program/contract.js';
+import { isTruthType } from '../../program/failure.js';
 import { endsOf } from '../../program/integers.js';
 import { rowLayout } from '../../program/rows.js';
 import { type Arg, NULL, number, RESULT } from '../../program/sequence.js';
@@ -16,14 +17,14 @@ export type Input =
       readonly options?: readonly bigint[];
       readonly isRoom?: boolean;
     }
-  /** One that `isCounted` comes with its length, and so may hold zeros. */
-  | { readonly sort: 'text'; readonly isCounted: boolean }
+  /** One that `isCounted` comes with its length, and so may hold zeros. One with a `width` is an item of so many bytes. */
+  | { readonly sort: 'text'; readonly isCounted: boolean; readonly width?: number }
   | { readonly sort: 'list'; readonly columns: readonly Input[] }
-  | { readonly sort: 'peer' };
+  | { readonly sort: 'peer' | 'handle' };
 
 /** How one parameter is passed, and the inputs that it carries. */
 export type Passing = { readonly inputs: readonly Input[] } & (
-  | { readonly kind: 'subject' | 'peer' | 'number' | 'text' | 'array' | 'room' }
+  | { readonly kind: 'subject' | 'peer' | 'handle' | 'number' | 'text' | 'array' | 'room' }
   | { readonly kind: 'length'; readonly of: number }
   | { readonly kind: 'fixed'; readonly arg: Arg }
   /** An object that `maker` makes. Each setter is called once on a struct, and once for each row on a vector. */
@@ -51,6 +52,10 @@ export interface PlainFunction {
   readonly outputs: readonly Sight[];
   /** The position of the object of the model's type that it makes. */
   readonly made?: number;
+  /** The position of the output that may be a handle, if it adds an item. */
+  readonly handle?: number;
+  /** What it makes is a cursor, or its subject is one. A cursor holds the rows that it has yet to give. */
+  readonly cursor?: 'opens' | 'uses';
   /** The steps that it takes to look at its outputs and to release them. */
   readonly upkeep: number;
 }
@@ -59,6 +64,8 @@ export interface PlainFunction {
 export const FULL_ROOM = 2048;
 /** Every integer up to this is exact in a float. */
 const EXACT_REAL = 2n ** 20n;
+/** The bytes of an item that is passed as `void *`. */
+export const ITEM_WIDTH = 8;
 const MOST_DEPTH = 3;
 const MOST_PARTS = 6;
 const MOST_INPUTS = 5;
@@ -100,6 +107,40 @@ const blankMakerOf = (traits: ApiTraits, type: string): Callable | undefined =>
         operation.kind !== 'call' && params.length === 0 && !contract.unusable && contract.yields[0]?.type === type,
     ),
   );
+
+const takes = ({ contract }: Callable, type: string): boolean =>
+  contract.roles.some((role) => role.kind === 'object' && role.type === type && role.effect !== 'initialises');
+
+/**
+ * The types that a collection gives out and that stand for a part of it. A cursor has a function of its own that changes
+ * it. A handle comes from a call that may add an item, and goes back to several functions of the collection.
+ */
+const kinOf = (traits: ApiTraits, type: string): ReadonlyMap<string, 'cursor' | 'handle'> =>
+  traits.memoized(`kin of ${type}`, () => {
+    const own = traits.calls.filter((each) => takes(each, type));
+    const kin = new Map<string, 'cursor' | 'handle'>();
+    for (const giver of own)
+      for (const { type: given } of giver.contract.yields) {
+        if (given === type || given === MEMORY || given.startsWith('std::') || kin.has(given)) continue;
+        const steps = (each: Callable): boolean =>
+          each.contract.roles.every((role, at) =>
+            role.kind === 'object'
+              ? at > 0 || (role.type === given && role.effect === 'uses')
+              : at > 0 && (role.kind === 'cell' || role.kind === 'output'),
+          ) &&
+          takes(each, given) &&
+          !takes(each, type) &&
+          pointee(each.params[0]?.type ?? each.operation.result)?.isConst === false;
+        const mayAdd = giver.params.length > 1 && !traits.isQuery(giver) && !traits.does(giver, 'removes', 'handsOver');
+        if (mayAdd && own.filter((each) => takes(each, given)).length > 1) kin.set(given, 'handle');
+        else if (!traits.does(giver, 'takesItems', 'stores') && traits.calls.some(steps)) kin.set(given, 'cursor');
+      }
+    return kin;
+  });
+
+/** The types of a collection's cursors. */
+export const cursorsOf = (traits: ApiTraits, type: string): string[] =>
+  [...kinOf(traits, type)].flatMap(([name, kind]) => (kind === 'cursor' ? [name] : []));
 
 function partsOf(traits: ApiTraits, type: string, depth: number): Sight['parts'] {
   const accessors = depth < MOST_DEPTH ? helpersOn(traits, type) : [];
@@ -156,9 +197,13 @@ function objectPort(traits: ApiTraits, type: string, callable: Callable, index: 
   const { contract, params } = callable;
   const [role, passed] = [contract.roles[index], params[index]?.type];
   if (role?.kind !== 'object' || role.times || role.indirect || !passed) return undefined;
-  const maker = role.effect === 'initialises' && role.type === type ? blankMakerOf(traits, type)?.name : undefined;
+  const kin = kinOf(traits, type).get(role.type);
+  const isBegun = role.effect === 'initialises' && (role.type === type || kin !== undefined);
+  const maker = isBegun ? blankMakerOf(traits, role.type)?.name : undefined;
   if (maker !== undefined) return { kind: 'receiver', maker, setters: [], inputs: [] };
+  if (kin === 'handle') return { kind: 'handle', inputs: [{ sort: 'handle' }] };
   if (role.effect !== 'uses') return undefined;
+  if (kin === 'cursor') return index === 0 && !takes(callable, type) ? { kind: 'subject', inputs: [] } : undefined;
   if (role.type !== type)
     return compoundPort(
       traits,
@@ -182,10 +227,15 @@ function portOf(traits: ApiTraits, type: string, callable: Callable, index: numb
       return objectPort(traits, type, callable, index);
     case 'number':
       return role.style === 'descriptor' ? undefined : { kind: 'number', inputs: [numberInput(passed, role)] };
-    case 'bytes':
+    case 'bytes': {
+      // A maker that may write to a buffer is given its storage.
+      const isMaker = contract.yields.some((made) => made.type === type) && !takes(callable, type);
+      if (isMaker && isCounted && role.style === 'data' && !target.isConst) return ROOM;
+      const width = isCounted || target.kind !== 'void' ? undefined : Math.max(role.least ?? 0, ITEM_WIDTH);
       return (role.style === 'text' || role.style === 'data') && !role.isClosed
-        ? { kind: 'text', inputs: [{ sort: 'text', isCounted }] }
+        ? { kind: 'text', inputs: [{ sort: 'text', isCounted, width }] }
         : undefined;
+    }
     case 'array':
       if (!isCounted) return undefined;
       return isFilledArray(role, target) ? ROOM : arrayPort(traits, target);
@@ -214,7 +264,9 @@ function sightsOf(
 ): PlainFunction['sights'] {
   const { contract, params, operation } = callable;
   const isOwn = (position: number): boolean =>
-    contract.yields.some((each) => each.position === position && each.type === type);
+    contract.yields.some(
+      (each) => each.position === position && (each.type === type || kinOf(traits, type).has(each.type)),
+    );
   const ofParams = params.flatMap(({ type: passed }, position): PlainFunction['sights'] => {
     const [role, target] = [contract.roles[position], pointee(passed)];
     if (!target || isOwn(position)) return [];
@@ -247,16 +299,32 @@ export function methodOf(traits: ApiTraits, type: string, callable: Callable): P
     const { yields } = callable.contract;
     const sights = sightsOf(traits, type, callable, ports);
     const all = sights.flatMap(({ sight }) => withParts(sight));
-    const made = yields.find((each) => each.type === type && each.ownership === 'owned')?.position;
+    const kin = kinOf(traits, type);
+    const [opened, given] = ['cursor', 'handle'].map((kind) => yields.find((each) => kin.get(each.type) === kind));
+    const made = (opened ?? yields.find((each) => each.type === type && each.ownership === 'owned'))?.position;
+    const [{ resultNames, success }, { result }] = [callable.contract, callable.operation];
+    const isStatus = resultNames.length > 0 || (success !== undefined && result.kind === 'int' && result.signed);
+    const numbered = sights.findLast(
+      ({ position, sight }) =>
+        sight.kind === 'number' && !(isStatus && position === RESULT) && !isTruthType(sight.type),
+    );
+    const cursor = opened
+      ? 'opens'
+      : cursorsOf(traits, type).some((each) => takes(callable, each))
+        ? 'uses'
+        : undefined;
     const accessors = all.flatMap(({ parts }) => parts).map(({ accessor }) => traits.spec.get(accessor));
     const upkeep =
       accessors.length +
       [callable, ...accessors].flatMap(({ contract }) => contract.yields).filter(({ destructor }) => destructor).length;
-    return { callable, ports, inputs, sights, made, upkeep, outputs: all.filter(({ kind }) => kind !== 'none') };
+    const outputs = all.filter(({ kind }) => kind !== 'none');
+    return { callable, ports, inputs, sights, made, upkeep, outputs, cursor, handle: (given ?? numbered)?.position };
   });
 }
 
-export const hasSubject = ({ ports }: PlainFunction): boolean => ports.some(({ kind }) => kind === 'subject');
+/** Whether it works on a collection itself, with no cursor. */
+export const hasSubject = ({ ports, cursor }: PlainFunction): boolean =>
+  !cursor && ports.some(({ kind }) => kind === 'subject');
 
 /** Whether it takes every collection as const. */
 export const isReadOnly = ({ ports, callable }: PlainFunction): boolean =>

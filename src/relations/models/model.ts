@@ -13,13 +13,16 @@ export const MODEL = 'model';
 /** While a model is being learned, its adder is taken to work in every situation. */
 export const ANY_SITUATION = '*';
 
+export const OVERFLOWS = ['refuses', 'cuts', 'drops the first'] as const;
+export type Overflow = (typeof OVERFLOWS)[number];
+
 /** One way to make an empty object. */
 export interface Start {
   readonly maker: string;
   readonly args: readonly Atom[];
   readonly capacity?: number;
   /** What becomes of items past the capacity. If that is not known, histories stay within it. */
-  readonly overflow?: 'refuses' | 'cuts' | 'drops the first';
+  readonly overflow?: Overflow;
   /** Its keys are below this, as a bitset's are. */
   readonly universe?: bigint;
 }
@@ -31,6 +34,10 @@ export type Source = { readonly figure: string } | { readonly is: Atom | null } 
 export interface Convention {
   /** It changes nothing, whatever its meaning would do. */
   readonly refuses?: boolean;
+  /** What it does with too many items, where that is not what the adder does. */
+  readonly overflow?: Overflow;
+  /** What its first output mostly is, where no source explains that. Any other answer may be a refusal. */
+  readonly usual?: Atom | null;
   /** For each output, the sources that explain it equally well. An output with none is not judged. */
   readonly sources: readonly (readonly Source[])[];
 }
@@ -48,6 +55,8 @@ interface StoredBehaviour {
   readonly binding: readonly number[];
   /** By situation. A model says nothing of any other. */
   readonly conventions: Readonly<Partial<Record<string, Convention>>>;
+  /** Other meanings that explained the experiments as well. A history that one of them explains shows no fault. */
+  readonly rivals?: readonly Pick<StoredBehaviour, 'meaning' | 'binding' | 'conventions'>[];
 }
 
 /** A fit with what its names stand for. */
@@ -86,6 +95,17 @@ export const startFor = ({ starts }: ReferenceModel, { method, args }: Request):
 
 export const behaviourFor = ({ behaviours }: ReferenceModel, request: Request): Behaviour | undefined =>
   behaviours.find((each) => each.method === request.method && hasSettings(each, request));
+
+/** The models that differ from this one by a rival meaning for one of these functions. */
+export function rivalsOf(model: ReferenceModel, used: ReadonlySet<Behaviour | undefined>): ReferenceModel[] {
+  const [adder, ...others] = model.behaviours;
+  return others.flatMap((each, at) =>
+    (used.has(each) ? (each.rivals ?? []) : []).flatMap((rival): ReferenceModel[] => {
+      const meaning = vocabularyOf(model.layout).meanings.get(rival.meaning);
+      return meaning ? [{ ...model, behaviours: [adder, ...others.with(at, { ...each, ...rival, meaning })] }] : [];
+    }),
+  );
+}
 
 /** One law for each function. That of the adder holds the whole model. */
 export function lawsOf({ behaviours, ...rest }: ReferenceModel): FoundLaw[] {

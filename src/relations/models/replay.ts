@@ -7,7 +7,7 @@ import { type Upshot, inMemory } from './meaning.js';
 import { type Sight, widthOf } from './methods.js';
 import { type Behaviour, behaviourFor, type ReferenceModel, type Source, startFor } from './model.js';
 import { isPeer, madeBy } from './requests.js';
-import { type Collection, commit, expectedOf, type World } from './simulate.js';
+import { type Collection, commit, emptyOf, expectedOf, type World } from './simulate.js';
 import { type Reply, answersOf, type Call } from './transcript.js';
 import { AS_ON_TWIN, vocabularyOf } from './vocabulary.js';
 
@@ -93,7 +93,7 @@ export class Replay {
 
   private begin(call: Call): void {
     const start = startFor(this.model, call);
-    if (start) this.world.set(keyOf(madeBy(call.method, call.step)), { rows: [], start });
+    if (start) this.world.set(keyOf(madeBy(call.method, call.step)), emptyOf(this.model, start));
   }
 
   /** Compares a query with an earlier one that had the same arguments and contents, if there was one. */
@@ -103,6 +103,8 @@ export class Replay {
       (each) =>
         each.call.method === call.method &&
         each.call.args.every((arg, index) => arg === call.args[index]) &&
+        each.subject.start.universe === subject.start.universe &&
+        each.subject.start.capacity === subject.start.capacity &&
         areSameRows(each.subject.rows, subject.rows),
     );
     this.asked.push({ ...compared, answers });
@@ -124,9 +126,11 @@ export class Replay {
 
   private note(call: Call, key: number, before: Rows, effect: Upshot): void {
     const made = madeBy(call.method, call.step);
-    commit(this.world, call, effect, made);
-    if (effect.rows && !areSameRows(before, effect.rows)) this.changedBy.set(key, call);
-    if (call.method.made !== undefined) this.changedBy.set(keyOf(made), call);
+    commit(this.world, call, effect, call.step);
+    const isChanged = effect.limit !== undefined || (effect.rows && !areSameRows(before, effect.rows));
+    if (isChanged && !call.method.cursor) this.changedBy.set(key, call);
+    const cause = call.method.cursor ? this.changedBy.get(key) : call;
+    if (call.method.made !== undefined && cause) this.changedBy.set(keyOf(made), cause);
     for (const peer of effect.peer ? call.args.filter(isPeer) : []) this.changedBy.set(keyOf(peer), call);
   }
 
@@ -140,6 +144,9 @@ export class Replay {
       return undefined;
     }
     const [behaviour, key] = [behaviourFor(model, call), keyOf(call.subject)];
+    // Designs differ on what a change to a collection does to its cursors.
+    if (!call.method.cursor && behaviour?.meaning.changes !== false)
+      for (const [other, { isCursor }] of world) if (isCursor) world.delete(other);
     const [subject, expected] = [world.get(key), behaviour && expectedOf(model, behaviour, call, world)];
     if (!behaviour || !expected || !subject)
       return behaviour?.meaning.changes === false ? undefined : this.forget(call);
@@ -147,7 +154,8 @@ export class Replay {
     const compared = { call, behaviour, situation, subject, after: this.changedBy.get(key) };
     if (behaviour.meaning === AS_ON_TWIN) return answers === 'failed' ? undefined : this.likeEarlier(compared, answers);
     const size = (effect.rows ?? subject.rows).length;
-    const sources = behaviour.conventions[situation]?.sources ?? [];
+    const { sources = [], usual } = behaviour.conventions[situation] ?? {};
+    if (usual !== undefined && answers !== 'failed' && answers[0] !== usual) return this.forget(call);
     const mismatch = answers === 'failed' ? answers : mismatchOf(model.layout, call, sources, [effect, size], answers);
     if (!mismatch) {
       if (behaviour.meaning.changes || call.method.made !== undefined) this.note(call, key, subject.rows, effect);

@@ -7,7 +7,7 @@ import { type Arg, number, RESULT, type Ref, refAt, refTo, type Step, text } fro
 import { type Atom, countOf, type Operand, rowsOf, upTo } from './contents.js';
 import type { PlainFunction, Passing } from './methods.js';
 
-/** An operand, or another object of the model's type. */
+/** An operand, another object of the model's type, or a handle. */
 export type Given = Operand | Ref;
 
 export interface Request {
@@ -24,7 +24,7 @@ export const operandOf = (given: Given | undefined): Operand | undefined => (isP
 const literalOf = (atom: Atom): Arg => (typeof atom === 'string' ? text(atom) : exactly(atom));
 
 /** Where the object that a step makes is to be found. */
-export function madeBy({ made = RESULT }: PlainFunction, { id, args }: Step): Ref {
+export function madeBy({ made = RESULT }: Pick<PlainFunction, 'made'>, { id, args }: Step): Ref {
   const arg = args[made];
   return arg?.kind === 'ref' ? arg.ref : refAt(id, made);
 }

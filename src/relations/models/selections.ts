@@ -1,10 +1,12 @@
 // The meanings that pick some rows, by position or by value, and then look at them, remove them or change them.
 import {
   atomOf,
+  carriesOn,
   compareAtoms,
   countOf,
   identityOf,
   inOrder,
+  isOnLine,
   type Layout,
   type Operand,
   type Row,
@@ -95,6 +97,37 @@ const BY_POSITION: readonly Selection[] = [
   ),
   many('the items from one position through another', ['place', 'place'], (rows, [from, to]) =>
     span(rows, countOf(from), countOf(to) + 1),
+  ),
+];
+
+const BY_HANDLE = one('the item with a given handle', ['handle'], (_, [at]) => countOf(at), {
+  edge: 'stale',
+  reads: 'handle',
+});
+
+/** `find` gives the index of any row of the run. */
+const run = (name: string, slots: Slot[], find: (rows: Rows, operand: bigint) => number, edge?: string): Selection =>
+  many(name, slots, (rows, [operand]) => {
+    let start = find(rows, wholeOf(operand));
+    let end = start + 1;
+    if (start < 0) return { indexes: [], edge };
+    while (carriesOn(rows[start - 1], rows[start])) start--;
+    while (carriesOn(rows[end - 1], rows[end])) end++;
+    return { indexes: span(rows, start, end).indexes };
+  });
+
+const BY_RUN: readonly Selection[] = [
+  run(
+    'the run of consecutive items at a position',
+    ['place'],
+    (rows, place) => where(rows, (row, at) => !carriesOn(rows[at - 1], row)).indexes[Number(place)] ?? -1,
+    'beyond',
+  ),
+  run('the run of consecutive items that holds a value', [0], (rows, value) =>
+    rows.findIndex(([key]) => key === value),
+  ),
+  run('the first run of consecutive items that reaches a value', [0], (rows, value) =>
+    rows.findIndex(([key]) => wholeOf(key) >= value),
   ),
 ];
 
@@ -269,7 +302,7 @@ function act(selection: Selection, verb: string, action?: Action, further: reado
       const { indexes, edge } = picks;
       const picked = indexes.length === rows.length ? rows : indexes.map((index) => rows[index] ?? []);
       // To give back a position that it was passed shows nothing.
-      const at = BY_POSITION.includes(selection) ? undefined : indexes[0];
+      const at = BY_POSITION.includes(selection) || selection === BY_HANDLE ? undefined : indexes[0];
       const change = action ? action(rows, indexes, args.slice(slots.length).map(atomOf)) : {};
       return change && { tag: indexes.length > 0 ? 'some' : 'none', edge, picked, at, ...change };
     },
@@ -289,9 +322,10 @@ const rewritten =
   (before, [at], values) => {
     if (at === undefined) return {};
     const row = change(before[at] ?? [], values);
-    const rows = moves ? inOrder(layout, [...before.toSpliced(at, 1), row]) : before.with(at, row);
-    const isDoubled = layout.keys > 0 && new Set(rows.map((each) => identityOf(layout, each))).size < rows.length;
-    return isDoubled ? undefined : { rows, at: rows.indexOf(row) };
+    const all = moves ? inOrder(layout, [...before.toSpliced(at, 1), row]) : before.with(at, row);
+    const key = identityOf(layout, row);
+    const rows = layout.keys > 0 ? all.filter((each) => each === row || identityOf(layout, each) !== key) : all;
+    return { rows, at: rows.indexOf(row), ...(rows.length < all.length && { edge: 'taken' }) };
   };
 
 function changesOfOne(layout: Layout, selection: Selection): RowMeaning[] {
@@ -327,9 +361,27 @@ function changesOfOne(layout: Layout, selection: Selection): RowMeaning[] {
   ];
 }
 
+/** Sets the last column of all the rows, where that moves none of them. */
+function changesOfMany({ columns, keys, order }: Layout, selection: Selection): RowMeaning[] {
+  const last = columns.length - 1;
+  const set: Action = (rows, indexes, [value = '']) => {
+    const picked = new Set(indexes);
+    return { rows: rows.map((row, index) => (picked.has(index) ? row.with(last, value) : row)) };
+  };
+  return [
+    act(selection, 'keeps only %', filtered(true)),
+    ...(last >= keys && (last > 0 || order === 'given') ? [act(selection, 'gives one value to %', set, [last])] : []),
+  ];
+}
+
 export function selectionMeanings(layout: Layout): RowMeaning[] {
   const valued = layout.isBytes ? byValue(layout) : [...byValue(layout), ...byOrder(layout), ...bySort(layout)];
-  const selections = [...BY_POSITION, ...valued];
+  const selections = [
+    ...BY_POSITION,
+    ...valued,
+    ...(isOnLine(layout) ? BY_RUN : []),
+    ...(layout.hasHandles ? [BY_HANDLE] : []),
+  ];
   return [
     ...selections.map((selection) => act(selection, 'tells of %')),
     ...selections.map((selection) => act(selection, REMOVES, filtered(false))),
@@ -338,7 +390,7 @@ export function selectionMeanings(layout: Layout): RowMeaning[] {
         ? changesOfOne(layout, selection)
         : selection.reads === 'all'
           ? []
-          : act(selection, 'keeps only %', filtered(true)),
+          : changesOfMany(layout, selection),
     ),
   ];
 }

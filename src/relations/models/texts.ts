@@ -105,6 +105,14 @@ function lineMeanings(first: number): RowMeaning[] {
   ];
 }
 
+/** What it gives of the line lacks what `ending` matches. */
+const takingLine = (manner: string, ending: RegExp): RowMeaning =>
+  changing(`takes out the first line, and gives it ${manner}`, [], (rows) => {
+    const end = rows.findIndex(([byte]) => byte === 10n) + 1;
+    const picked = bytesOf(textOf(rows.slice(0, end)).replace(ending, ''));
+    return end === 0 ? { tag: 'none' } : { tag: 'some', rows: rows.slice(end), picked };
+  });
+
 export const TEXT_MEANINGS: readonly RowMeaning[] = [
   ...searches((text) => text, ''),
   ...searches(lower, ', whatever its case'),
@@ -113,6 +121,9 @@ export const TEXT_MEANINGS: readonly RowMeaning[] = [
   ...trimmed('at both ends', true, true),
   ...trimmed('at the start', true, false),
   ...trimmed('at the end', false, true),
+  takingLine('whole', /$/),
+  takingLine('without its line feed', /\n$/),
+  takingLine('without its LF or CR LF', /\r?\n$/),
   ...lineMeanings(0),
   ...lineMeanings(1),
   aboutLines('counts the lines that hold anything or are ended', [], (text) =>

@@ -65,9 +65,10 @@ class Transcriber implements Transcript {
     const rowOf = (given: readonly Given[]): Row => given.map((each) => atomOf(operandOf(each)));
     switch (port.kind) {
       case 'peer':
+      case 'handle':
         return [ref];
       case 'number':
-        return [this.atom(arg)];
+        return [arg?.kind === 'ref' ? ref : this.atom(arg)];
       case 'room':
         return [told];
       case 'text': {
@@ -129,16 +130,15 @@ class Transcriber implements Transcript {
     if (!method || args.length !== method.inputs.length || step.repeat?.while !== undefined) return false;
     if (!method.ports.every((port, index) => this.isUsual(port, step.args[index]))) return false;
     const subject = refIn(step.args[method.ports.findIndex(({ kind }) => kind === 'subject')]);
-    const request = { method, subject, args, repeat: step.repeat };
     if (!isCall) {
-      if (subject) this.settings.get(keyOf(subject))?.push(request);
+      if (subject) this.settings.get(keyOf(subject))?.push({ method, subject, args, repeat: step.repeat });
       return subject !== undefined && !(role?.kind === 'object' && role.type === type);
     }
     const outputs = (step.repeat ? [] : method.sights).flatMap(({ position, sight }) => {
       const arg = step.args[position];
       return this.look(arg?.kind === 'ref' ? arg.ref : refAt(step.id, position), sight);
     });
-    this.calls.push({ ...request, step, at, outputs });
+    this.calls.push({ method, subject, args, repeat: step.repeat, step, at, outputs });
     return true;
   }
 
@@ -179,8 +179,5 @@ export function answersOf({ at, outputs, method }: Call, trace: Trace): readonly
   const end = isComplete(trace) ? Number.POSITIVE_INFINITY : trace.at;
   if (trace.skipped.includes(at) || at > end) return 'skipped';
   if (trace.thrown.includes(at) || at === end) return 'failed';
-  const answers: Reply[] = [];
-  for (const [index, ref] of outputs.entries())
-    answers.push(answerOf(trace.values.get(keyOf(ref)), method.outputs[index]?.kind));
-  return answers;
+  return outputs.map((ref, index) => answerOf(trace.values.get(keyOf(ref)), method.outputs[index]?.kind));
 }

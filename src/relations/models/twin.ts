@@ -6,16 +6,18 @@ import { type Rows, textOf } from './contents.js';
 import { methodOf } from './methods.js';
 import { behaviourFor, type ReferenceModel, startFor, withSettings } from './model.js';
 import { type Given, isPeer, madeBy, RequestWriter } from './requests.js';
-import { commit, expectedOf, type World } from './simulate.js';
+import { commit, emptyOf, expectedOf, type World } from './simulate.js';
 import { type Call, transcribe } from './transcript.js';
 
 /** The arguments with which the adder adds one row, or any number of bytes, to an object of this size. */
 export function adderArgs({ behaviours: [adder] }: ReferenceModel, size: number, rows: Rows): Given[] {
   const args: Given[] = [];
+  const ranged = adder.meaning.forRow?.(rows[0] ?? []);
   for (const [index, slot] of adder.meaning.slots.entries()) {
     const at = adder.binding[index] ?? 0;
     const input = adder.method.inputs[at];
-    if (slot === 'items')
+    if (ranged) args[at] = ranged[index] ?? 0n;
+    else if (slot === 'items')
       args[at] = input?.sort === 'text' && input.isCounted ? textOf(rows) : textOf(rows).replaceAll('\0', 'a');
     else args[at] = typeof slot === 'number' ? (rows[0]?.[slot] ?? 0n) : BigInt(size);
   }
@@ -26,10 +28,10 @@ export function adderArgs({ behaviours: [adder] }: ReferenceModel, size: number,
 function worldAfter(model: ReferenceModel, calls: readonly Call[]): World | undefined {
   const world: World = new Map();
   for (const call of calls) {
-    const [start, behaviour, made] = [startFor(model, call), behaviourFor(model, call), madeBy(call.method, call.step)];
+    const [start, behaviour] = [startFor(model, call), behaviourFor(model, call)];
     const expected = behaviour && expectedOf(model, behaviour, call, world);
-    if (start) world.set(keyOf(made), { rows: [], start });
-    else if (expected) commit(world, call, expected.effect, made);
+    if (start) world.set(keyOf(madeBy(call.method, call.step)), emptyOf(model, start));
+    else if (expected) commit(world, call, expected.effect, call.step);
     else if (behaviour?.meaning.changes !== false) return undefined;
   }
   return world;
@@ -40,8 +42,8 @@ export function withTwin(traits: ApiTraits, model: ReferenceModel, steps: readon
   const calls = transcribe(traits, model.type, steps)?.calls ?? [];
   const last = calls.at(-1);
   const { rows, start } = (last?.subject && worldAfter(model, calls.slice(0, -1))?.get(keyOf(last.subject))) ?? {};
-  const maker = start && methodOf(traits, model.type, traits.spec.get(start.maker));
-  if (!last || !rows || !maker || last.args.some(isPeer)) return undefined;
+  const maker = start?.maker ? methodOf(traits, model.type, traits.spec.get(start.maker)) : undefined;
+  if (!last || !rows || !start || !maker || last.args.some(isPeer) || last.method.cursor) return undefined;
   const parts = model.layout.isBytes ? [rows].filter(({ length }) => length > 0) : rows.map((row) => [row]);
   if (steps.length + parts.length > MAX_STEPS) return undefined;
   const writer = new RequestWriter(traits.spec, nextId(steps));

@@ -1,9 +1,9 @@
 // All the meanings that a function of a collection may have. Of two that explain a function equally well, the earlier
 // is taken.
 import { additionMeanings } from './additions.js';
-import { countOf, type Layout, MOST_ROWS, rowsOf } from './contents.js';
+import { countOf, isOnLine, type Layout, MOST_ROWS, rowsOf } from './contents.js';
 import { figuresOf, type RowMeaning, type Slot } from './meaning.js';
-import { RUN_MEANINGS } from './runs.js';
+import { lineMeaningsOf } from './runs.js';
 import { selectionMeanings } from './selections.js';
 import { TEXT_MEANINGS } from './texts.js';
 import { asking, changing, wholeMeanings } from './wholes.js';
@@ -41,10 +41,13 @@ const fromTwo = (meaning: RowMeaning): RowMeaning =>
 
 /** Asking a bounded object for room may move its bound. */
 const keeping = (slots: Slot[]): RowMeaning =>
-  changing(`${KEEPS}${slots.length > 0 ? ', whatever room it is asked for' : ''}`, slots, (_, [count], { capacity }) =>
-    count === undefined || (capacity === undefined && countOf(count) < 2 * MOST_ROWS)
-      ? { tag: 'done', edge: count === 0n ? 'empty' : undefined }
-      : undefined,
+  changing(
+    `${KEEPS}${slots.length > 0 ? ', whatever room it is asked for' : ''}`,
+    slots,
+    (_, [count], { capacity, universe }) =>
+      count === undefined || ((capacity ?? universe) === undefined && countOf(count) < 2 * MOST_ROWS)
+        ? { tag: 'done', edge: count === 0n ? 'empty' : undefined }
+        : undefined,
   );
 
 export const AS_ON_TWIN = asking('answers alike wherever the contents are alike', [], () => ({ tag: 'done' }));
@@ -52,14 +55,12 @@ export const AS_ON_TWIN = asking('answers alike wherever the contents are alike'
 export const isKeeping = ({ name }: RowMeaning): boolean => name.startsWith(KEEPS);
 
 function build(layout: Layout): RowVocabulary {
-  const { columns, isBytes, keys, order } = layout;
-  const isIntegerSet = columns.length === 1 && columns[0]?.sort === 'number' && keys === 1 && order === 'rising';
   const built = [
     ...additionMeanings(layout),
     ...wholeMeanings(layout),
-    ...(isBytes ? TEXT_MEANINGS : isIntegerSet ? RUN_MEANINGS : []),
+    ...(layout.isBytes ? TEXT_MEANINGS : isOnLine(layout) ? lineMeaningsOf(layout) : []),
   ];
-  const changers = built.filter(({ changes, slots }) => changes && !slots.includes('peer'));
+  const changers = built.filter(({ changes, slots }) => changes && !slots.includes('peer') && !slots.includes('limit'));
   const all = [
     ...[keeping([]), keeping(['count']), AS_ON_TWIN],
     ...selectionMeanings(layout),
@@ -77,7 +78,13 @@ const byShape = new Map<string, RowVocabulary>();
 export function vocabularyOf(layout: Layout): RowVocabulary {
   const known = byLayout.get(layout);
   if (known) return known;
-  const shape = [layout.isBytes, layout.order, layout.keys, ...layout.columns.map(({ sort }) => sort)].join();
+  const shape = [
+    layout.isBytes,
+    layout.order,
+    layout.keys,
+    layout.hasHandles,
+    ...layout.columns.map(({ sort }) => sort),
+  ].join();
   const vocabulary = byShape.get(shape) ?? build(layout);
   byShape.set(shape, vocabulary);
   byLayout.set(layout, vocabulary);

@@ -6,7 +6,6 @@ import {
   countOf,
   hasTie,
   identityOf,
-  inOrder,
   type Layout,
   MOST_ROWS,
   type Operand,
@@ -31,6 +30,47 @@ export const changing = (name: string, slots: Slot[], apply: RowMeaning['apply']
 });
 export const becomes = (rows: Rows, edge?: string): Upshot => ({ tag: 'done', rows, edge });
 
+/** Only docs can tell whether a sort is meant to be stable. */
+const sorting = (order: 'rising' | 'falling', column: number): RowMeaning =>
+  changing(`sorts the items in ${order} order${column > 0 ? ` of value ${column + 1}` : ''}`, [], (rows) =>
+    hasTie(rows.map((row) => [row[column] ?? '', ...row]))
+      ? undefined
+      : becomes(rows.toSorted((a, b) => (order === 'rising' ? 1 : -1) * compareAtoms(a[column], b[column]))),
+  );
+
+const reorderings = ({ columns }: Layout): RowMeaning[] => [
+  changing('reverses the items', [], (rows) => becomes(rows.toReversed())),
+  ...columns.flatMap((_, column) => [sorting('rising', column), sorting('falling', column)]),
+];
+
+/** No experiment makes an object with more keys. */
+const MOST_UNIVERSE = 4096;
+
+/** A limit is the capacity of an object, or the end of its keys. */
+const LIMITS: readonly RowMeaning[] = [
+  {
+    ...asking('tells its limit', [], (_, __, { capacity, universe }) => {
+      const limit = universe ?? capacity;
+      return limit === undefined ? undefined : { tag: 'some', results: [BigInt(limit)] };
+    }),
+    reads: 'limit',
+  },
+  {
+    ...asking('tells how much room is left', [], ({ length }, _, { capacity }) =>
+      capacity === undefined
+        ? undefined
+        : { tag: length < capacity ? 'some' : 'none', results: [BigInt(capacity - length)] },
+    ),
+    reads: 'room',
+  },
+  changing('sets its limit', ['limit'], (before, [wanted], { capacity, universe }) => {
+    const [limit, old] = [countOf(wanted), universe ?? capacity];
+    if (old === undefined || limit > (universe === undefined ? MOST_ROWS : MOST_UNIVERSE)) return undefined;
+    const rows = universe === undefined ? before : before.filter(([key]) => countOf(key) < limit);
+    return { tag: limit < old ? 'lower' : 'done', rows, limit, edge: limit === 0 ? 'empty' : undefined };
+  }),
+];
+
 function rearrangements({ columns }: Layout): RowMeaning[] {
   const item = upTo(columns.length);
   const rotation = (name: string, sign: number): RowMeaning =>
@@ -49,13 +89,6 @@ function rearrangements({ columns }: Layout): RowMeaning[] {
     );
   };
   return [
-    changing('reverses the items', [], (rows) => becomes(rows.toReversed())),
-    // Only docs can tell whether a sort is meant to be stable.
-    ...(['rising', 'falling'] as const).map((order) =>
-      changing(`sorts the items in ${order} order`, [], (rows) =>
-        hasTie(rows) ? undefined : becomes(inOrder({ order }, rows)),
-      ),
-    ),
     rotation('rotates the items towards the start', 1),
     rotation('rotates the items towards the end', -1),
     changing('exchanges the items at two positions', ['place', 'place'], (rows, places) => {
@@ -105,16 +138,13 @@ function comparisons(layout: Layout): RowMeaning[] {
 
 export function wholeMeanings(layout: Layout): RowMeaning[] {
   return [
+    ...(layout.order === 'given' ? reorderings(layout) : []),
     ...(layout.order === 'given' && layout.keys === 0 ? rearrangements(layout) : []),
     ...comparisons(layout),
     changing('exchanges its items with those of another', ['peer'], (rows, [other]) => ({
       ...becomes(rowsOf(other)),
       peer: rows,
     })),
-    asking('tells how much room is left', [], ({ length }, _, { capacity }) =>
-      capacity === undefined
-        ? undefined
-        : { tag: length < capacity ? 'some' : 'none', results: [BigInt(capacity - length)] },
-    ),
+    ...LIMITS,
   ];
 }

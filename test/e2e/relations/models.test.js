@@ -16,8 +16,8 @@ import { search } from '../../../src/search/search.js';
 import { fixture, folderWith, progress } from '../../support/projects.js';
 
 /** Learns the models and spends every run on them, which takes far fewer than a whole search does. */
-async function modelled(defines, histories) {
-  const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture('hoard'));
+async function modelled(name, defines, histories) {
+  const folder = folderWith({ 'holdfast.toml': `[build]\ndefines = ${JSON.stringify(defines)}\n` }, fixture(name));
   const subject = await openSubject({ folder, progress, flags: { jobs: '1', runs: '500' } });
   const [plan, random] = [planFor(subject), new Random(1)];
   const searched = await search(subject.spec, plan);
@@ -49,8 +49,13 @@ async function modelled(defines, histories) {
 
 let sound;
 let faulty;
+let trove;
 beforeAll(async () => {
-  [sound, faulty] = await Promise.all([modelled([], 600), modelled(['FAULTY'], 1800)]);
+  [sound, faulty, trove] = await Promise.all([
+    modelled('hoard', [], 600),
+    modelled('hoard', ['FAULTY'], 1800),
+    modelled('trove', [], 1500),
+  ]);
 });
 
 test.each([
@@ -70,6 +75,19 @@ test.each([
   'omega_h answers alike wherever the contents are alike',
 ])('experiment alone finds that %s', (statement) => {
   expect(sound.statements).toContain(statement);
+});
+
+test.each([
+  ['a limit that moves', 'gamma_g', 'gamma behaves as a set, of which gamma_g sets its limit'],
+  ['a ring that one function overwrites', 'kappa_f', 'kappa behaves as a list, of which kappa_f appends an item'],
+  ['an interval map', 'sigma_c', 'sigma_c stores one value for the values from one to before another by key'],
+  ['handles', 'tau_e', 'tau_e removes the item with a given handle'],
+  ['a cursor in no known order', 'rho_f', 'rho_f steps to the next item'],
+  ['items that are passed as void *', 'eta_e', 'eta_e removes the item at a position'],
+])('a model takes in %s, and shows the fault in %s', (_, name, statement) => {
+  expect(trove.statements).toContain(statement);
+  const shown = trove.defects.flatMap(({ reproducer }) => reproducer.sequence.steps.map(({ op }) => op));
+  expect(shown).toContain(name);
 });
 
 test('a count of all that was ever added, and an undo, are given no meaning', () => {

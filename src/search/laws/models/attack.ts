@@ -16,6 +16,8 @@ const USUAL_SIZES = [8, 16, 16, 32, 32, 64, 128] as const;
 const LENGTHS = [3, 6, 10, 16, 24, 40] as const;
 /** The steps that are kept for the last call and the last look. A twin needs more. */
 const CLOSING = 24;
+/** Enough to take an object below the size at which it shrinks. */
+const MOST_ROUNDS = 300;
 
 const peersOf = ({ method }: Behaviour): number => method.inputs.filter(({ sort }) => sort === 'peer').length;
 
@@ -30,7 +32,8 @@ function swarmFor({ behaviours }: ReferenceModel, target: Behaviour, random: Ran
 
 function fill(history: History, object: Ref, sizes: readonly number[], random: Random): void {
   const size = random.chance(0.45) ? random.pick(sizes) : undefined;
-  const { capacity = MOST_ROWS } = history.start;
+  const { capacity = MOST_ROWS } = history.collectionOf(object).start;
+  if (capacity < MOST_ROWS && random.chance(0.3)) return history.grow(object, capacity - random.below(3));
   const count = size === undefined ? random.below(7) : size + random.pick([-2, -1, 0, 1, 2, random.below(size)]);
   history.grow(object, Math.min(count, capacity));
 }
@@ -43,7 +46,7 @@ export function historyFor(
   numbers: readonly number[],
 ): readonly Step[] {
   const start = random.chance(0.35) ? model.starts[0] : random.pick(model.starts);
-  const constants = numbers.filter((each) => each > 4 && each < MOST_ROWS / (model.layout.isBytes ? 1 : 2));
+  const constants = numbers.filter((each) => each > 4 && each < MOST_ROWS - 8);
   const sizes = [random.pick(USUAL_SIZES), (random.chance(0.5) && random.pick(constants)) || random.pick(USUAL_SIZES)];
   const palette = paletteOf(model.layout, start, random, random.chance(0.1));
   const history = new History(traits, model, start, { palette, daring: 0.06, sizes }, random);
@@ -63,7 +66,7 @@ export function historyFor(
     ];
     const { length } = history.rowsOf(object);
     if (next.meaning.changes && length > 8 && random.chance(0.06))
-      history.repeat(next, object, random.between(2, Math.min(length, 80)));
+      history.repeat(next, object, random.between(2, Math.min(length, MOST_ROUNDS)));
     else if (length === 0 && random.chance(0.5)) fill(history, object, sizes, random);
     else if (history.call(next, object) && next.meaning.changes && random.chance(0.25)) history.look(object, 3, false);
   }

@@ -9,7 +9,7 @@ import type { Conjecture } from './operands.js';
 /** A function with some of its inputs held. */
 export type HeldForm = Pick<Conjecture, 'method' | 'settings'>;
 
-const MOST_OPTIONS = 3;
+const MOST_OPTIONS = 5;
 
 /** An enum or a truth chooses what the function does, so each of its values has a meaning of its own. */
 export function formsOf(method: PlainFunction): HeldForm[] {
@@ -47,6 +47,7 @@ export function narrowedForms({ method, settings }: HeldForm): HeldForm[][] {
 
 function accepts({ columns, isBytes }: Layout, slot: Slot, input: Input): boolean {
   if (input.sort === 'peer') return slot === 'items' || slot === 'peer';
+  if (input.sort === 'handle') return slot === 'handle';
   if (input.sort === 'number' && input.isRoom) return slot === 'count';
   if (typeof slot === 'number') return input.sort === columns[slot]?.sort;
   if (slot !== 'items') return input.sort === (slot === 'prefix' ? 'text' : slot === 'peer' ? 'peer' : 'number');
@@ -83,7 +84,11 @@ export function guessesFor(
   const givesRows = isMade || method.outputs.some(({ kind }) => kind === 'text' || kind === 'buffer');
   const isPossible = ({ slots, changes, isOnCopy }: RowMeaning): boolean =>
     slots.length === free.length &&
-    (changes ? !isReadOnly(method) : isOnCopy ? givesRows : isMade || method.outputs.length > 0);
+    (changes
+      ? !isReadOnly(method) && method.cursor !== 'opens'
+      : isOnCopy
+        ? givesRows
+        : isMade || method.outputs.length > 0);
   return [...vocabularyOf(layout).meanings.values()]
     .filter((meaning) => meaning !== AS_ON_TWIN && isPossible(meaning) && isWanted(meaning))
     .flatMap((meaning) =>

@@ -3,12 +3,20 @@ import { firstOfEach } from '../../../program/lists.js';
 import { counterFor, isLoopable } from '../../../program/loops.js';
 import type { Random } from '../../../program/random.js';
 import { keyOf, MAX_STEPS, type Ref, type Step } from '../../../program/sequence.js';
-import { identityOf, type Row, type Rows, upTo, wholeOf } from '../../../relations/models/contents.js';
+import { identityOf, isIn, type Row, type Rows, upTo, wholeOf } from '../../../relations/models/contents.js';
 import type { Upshot } from '../../../relations/models/meaning.js';
 import { isReadOnly, methodOf } from '../../../relations/models/methods.js';
 import { type Behaviour, type ReferenceModel, type Start, withSettings } from '../../../relations/models/model.js';
 import { type Given, madeBy, type Request, RequestWriter } from '../../../relations/models/requests.js';
-import { commit, effectOf, expectedOf, type World } from '../../../relations/models/simulate.js';
+import {
+  type Collection,
+  commit,
+  effectOf,
+  emptyOf,
+  expectedOf,
+  situationOf,
+  type World,
+} from '../../../relations/models/simulate.js';
 import { adderArgs } from '../../../relations/models/twin.js';
 import type { ApiTraits } from '../../../relations/traits.js';
 import { type Conjecture, type Manner, OperandDrawer } from './operands.js';
@@ -16,32 +24,52 @@ import { type Conjecture, type Manner, OperandDrawer } from './operands.js';
 const TRIES = 4;
 const MOST_OBJECTS = 4;
 
+const figuresIn = ({ conventions }: Behaviour): string[] =>
+  (conventions.some?.sources ?? []).flat().flatMap((source) => ('figure' in source ? source.figure : []));
+
 /** Whether it shows which items there are, and not only a figure about them. */
-export function isRevealing({ meaning, conventions }: Behaviour): boolean {
-  const figures = (conventions.some?.sources ?? [])
-    .flat()
-    .flatMap((source) => ('figure' in source ? source.figure : []));
+export function isRevealing(behaviour: Behaviour): boolean {
+  const [{ meaning, method }, figures] = [behaviour, figuresIn(behaviour)];
+  if (method.cursor) return false;
   if (meaning.reads === 'all' || meaning.reads === 'span') return figures.some((name) => name.startsWith('bytes'));
   return (
     meaning.reads === 'key' ||
-    ((meaning.reads === 'place' || (meaning.reads === 'end' && meaning.changes)) &&
+    ((meaning.reads === 'place' || meaning.reads === 'handle' || (meaning.reads === 'end' && meaning.changes)) &&
       figures.some((name) => name.startsWith('first')))
   );
 }
 
 export const tellsSize = ({ meaning, conventions, method }: Behaviour): boolean =>
   meaning.reads === 'all' &&
+  !method.cursor &&
   method.outputs.length === 1 &&
   (conventions.some?.sources[0] ?? []).some((source) => 'figure' in source && source.figure === 'count');
 
-/** The behaviours by which the contents are read: the size, and those that show the most of the items. */
-export function readersOf({ behaviours }: ReferenceModel): Behaviour[] {
+/** The behaviours by which the contents are read: the size, the limit, and those that show the most of the items. */
+export function readersOf({ behaviours, layout }: ReferenceModel): Behaviour[] {
   const shown = ({ conventions, meaning }: Behaviour): number =>
     (conventions.some?.sources ?? []).filter((sources) => sources.some((source) => 'figure' in source)).length -
     (meaning.changes ? 9 : 0);
   const revealing = behaviours.filter(isRevealing).sort((a, b) => shown(b) - shown(a));
-  const kindOf = ({ meaning }: Behaviour): string => (meaning.reads === 'key' ? 'key' : 'order');
-  return [...behaviours.filter(tellsSize).slice(0, 1), ...firstOfEach(revealing, kindOf)];
+  const kindOf = ({ meaning }: Behaviour): string =>
+    meaning.reads === 'key' || meaning.reads === 'handle' ? 'key' : 'order';
+  // Lookups by key do not show the order of the keys.
+  const ends = behaviours.filter(
+    (each) =>
+      layout.keys > 0 &&
+      layout.order === 'given' &&
+      !each.meaning.changes &&
+      !each.method.cursor &&
+      each.meaning.slots.length === 0 &&
+      figuresIn(each).some((name) => /^(first|last)/.test(name)),
+  );
+  const limit = behaviours.filter(({ meaning }) => meaning.reads === 'limit' || meaning.reads === 'room').slice(0, 2);
+  return [
+    ...behaviours.filter(tellsSize).slice(0, 1),
+    ...limit,
+    ...ends.slice(0, 2),
+    ...firstOfEach(revealing, kindOf),
+  ];
 }
 
 export class History {
@@ -49,7 +77,10 @@ export class History {
   readonly drawer: OperandDrawer;
   /** Steps that are kept back for what is yet to come. */
   reserved = 0;
+  /** Those of the calls on trial, if their guesses are true. */
+  readonly situations: string[] = [];
   private readonly writer: RequestWriter;
+  private readers?: readonly Behaviour[];
   private readonly world: World = new Map();
   /** Rows that calls have named, and which a lookup should therefore ask about. */
   private readonly named: Row[] = [];
@@ -73,15 +104,22 @@ export class History {
     return MAX_STEPS - this.reserved - this.writer.cost;
   }
 
-  rowsOf(object: Ref): Rows {
-    return this.world.get(keyOf(object))?.rows ?? [];
+  collectionOf(object: Ref): Collection {
+    return this.world.get(keyOf(object)) ?? { rows: [], start: this.start };
   }
 
+  rowsOf(object: Ref): Rows {
+    return this.collectionOf(object).rows;
+  }
+
+  /** Two objects with universes often get different ones. */
   make(): Ref {
-    const { traits, start } = this;
+    const { traits, random, model } = this;
+    const isOther = this.objects.length > 0 && this.start.universe !== undefined && random.chance(0.4);
+    const start = isOther ? random.pick(model.starts) : this.start;
     const method = methodOf(traits, this.model.type, traits.spec.get(start.maker));
     const object = method ? madeBy(method, this.writer.write({ method, args: start.args })) : { step: -1 };
-    this.world.set(keyOf(object), { rows: [], start });
+    this.world.set(keyOf(object), emptyOf(model, start));
     this.objects.push(object);
     return object;
   }
@@ -100,9 +138,9 @@ export class History {
       return this.stepsLeft >= 0 && this.traits.spec.satisfies(step);
     });
     if (!isKept || !step || !effect) return isKept ? step : undefined;
-    const made = madeBy(request.method, step);
-    commit(world, request, effect, made);
-    if (request.method.made !== undefined) this.objects.push(made);
+    commit(world, request, effect, step);
+    if (request.method.cursor) return step;
+    if (request.method.made !== undefined) this.objects.push(madeBy(request.method, step));
     if (effect.rows) this.named.push(...(effect.picked ?? []).slice(0, 1), ...(effect.picked ?? []).slice(1).slice(-1));
     return step;
   }
@@ -117,15 +155,35 @@ export class History {
     const { random, objects } = this;
     const others = random.shuffled(objects.filter((each) => each !== subject));
     const peer = (): Ref => (isReadOnly(guess.method) && random.chance(0.05) ? subject : (others.pop() ?? subject));
-    return { method: guess.method, subject, args: this.drawer.draw(guess, this.rowsOf(subject), peer) };
+    return { method: guess.method, subject, args: this.drawer.draw(guess, this.collectionOf(subject), peer) };
   }
 
   private hasPeersFor({ method }: Conjecture): boolean {
     return method.inputs.filter(({ sort }) => sort === 'peer').length < this.objects.length;
   }
 
+  /** Takes a cursor over at most so many items. Each round calls all of the cursor's functions, and last the one that moves it. */
+  private walk(subject: Ref, most: number, opener?: Behaviour): Step | undefined {
+    const { behaviours } = this.model;
+    const opens = opener ?? this.random.pick(behaviours.filter(({ method }) => method.cursor === 'opens'));
+    const opening = opens && this.single(opens, subject);
+    if (!opening) return undefined;
+    const [cursor, uses] = [madeBy(opens.method, opening), behaviours.filter(({ method }) => method.cursor === 'uses')];
+    for (let left = Math.min(most, this.rowsOf(cursor).length + 1); left > 0; left--)
+      for (const each of uses) this.single(each, cursor);
+    return opening;
+  }
+
   call(behaviour: Behaviour, subject: Ref): Step | undefined {
-    const isCrowded = behaviour.method.made !== undefined && this.objects.length >= 2 * MOST_OBJECTS;
+    const { cursor } = behaviour.method;
+    return cursor
+      ? this.walk(subject, this.random.pick([2, 8, MAX_STEPS]), cursor === 'opens' ? behaviour : undefined)
+      : this.single(behaviour, subject);
+  }
+
+  private single(behaviour: Behaviour, subject: Ref): Step | undefined {
+    const isCrowded =
+      behaviour.method.made !== undefined && !behaviour.method.cursor && this.objects.length >= 2 * MOST_OBJECTS;
     for (let left = isCrowded || !this.hasPeersFor(behaviour) ? 0 : TRIES; left > 0; left--) {
       const step = this.known(behaviour, this.requestFor(behaviour, subject));
       if (step) return step;
@@ -139,12 +197,13 @@ export class History {
       const request = this.requestFor(guess, subject);
       const effect = effectOf(this.model, guess, request, this.world);
       const step = effect || left === 1 || !follows ? this.write(request, follows ? effect : undefined) : undefined;
+      if (step && effect) this.situations.push(situationOf(effect));
       if (step) return step;
     }
     return undefined;
   }
 
-  add(subject: Ref, rows: Rows = [this.drawer.row()]): Step | undefined {
+  add(subject: Ref, rows: Rows = [this.drawer.rowFor(this.collectionOf(subject))]): Step | undefined {
     const [adder] = this.model.behaviours;
     return this.known(adder, {
       method: adder.method,
@@ -161,23 +220,25 @@ export class History {
     if (row) this.add(subject, [row]);
   }
 
-  /** The adder in a loop, with another key in each round where it can count them. */
-  looped(subject: Ref, limit: number): Request | undefined {
-    const [{ method, meaning, binding }] = this.model.behaviours;
-    if (!isLoopable(method.callable) || !meaning.inBulk || limit < 2) return undefined;
-    const key = binding[0] ?? 0;
+  /** The call in a loop, with another key in each round where it takes one and can count them. */
+  private inLoop({ meaning, binding }: Behaviour, request: Request, limit: number): Request | undefined {
+    const { method, args } = request;
+    if (!isLoopable(method.callable) || method.cursor || limit < 2) return undefined;
+    const key = meaning.slots.lastIndexOf(0) === 0 ? binding[0] : undefined;
     const counts = method.ports.findIndex(
-      (_, index) => method.ports.slice(0, index + 1).flatMap(({ inputs }) => inputs).length > key,
+      (_, index) => key !== undefined && method.ports.slice(0, index + 1).flatMap(({ inputs }) => inputs).length > key,
     );
     const first = counterFor(method.callable, counts);
+    if (!first || key === undefined || !isIn(this.model.layout.columns[0], first.kind === 'text' ? first.text : 1n))
+      return key !== undefined && this.model.layout.keys > 0 ? undefined : { ...request, repeat: { limit } };
+    return { ...request, args: args.with(key, first.kind === 'text' ? first.text : 0n), repeat: { limit, counts } };
+  }
+
+  /** The adder in a loop. */
+  looped(subject: Ref, limit: number): Request | undefined {
+    const [adder] = this.model.behaviours;
     const args = adderArgs(this.model, this.rowsOf(subject).length, [this.drawer.row()]);
-    if (!first) return this.model.layout.keys > 0 ? undefined : { method, subject, args, repeat: { limit } };
-    return {
-      method,
-      subject,
-      args: args.with(key, first.kind === 'text' ? first.text : 0n),
-      repeat: { limit, counts },
-    };
+    return adder.meaning.inBulk && this.inLoop(adder, { method: adder.method, subject, args }, limit);
   }
 
   /** Adds about so many rows, by a loop, in bulk, or one by one. */
@@ -203,14 +264,17 @@ export class History {
     const loop = count > 8 && random.chance(count > 80 ? 0.9 : 0.3) ? this.looped(subject, count) : undefined;
     if (loop && this.known(adder, loop)) return;
     const floor = this.stepsLeft * 0.3;
+    if (adder.meaning.forRow)
+      for (let left = count; left > 0 && this.stepsLeft > floor; left--)
+        if (random.chance(0.3) || !this.single(adder, subject)) this.add(subject);
     for (let left = 2 * count; left > 0 && this.rowsOf(subject).length < goal && this.stepsLeft > floor; left--)
       this.add(subject);
   }
 
   /** Calls a behaviour again and again, as a queue is emptied. */
   repeat(behaviour: Behaviour, subject: Ref, limit: number): void {
-    if (limit > 1 && isLoopable(behaviour.method.callable) && this.hasPeersFor(behaviour))
-      this.known(behaviour, { ...this.requestFor(behaviour, subject), repeat: { limit } });
+    const loop = this.hasPeersFor(behaviour) && this.inLoop(behaviour, this.requestFor(behaviour, subject), limit);
+    if (loop) this.known(behaviour, loop);
   }
 
   private keysToAsk(rows: Rows, most: number): Row[] {
@@ -226,8 +290,16 @@ export class History {
   }
 
   /** The operands with which a reader shows the most in `most` calls. `rows` are those that may be there. */
-  private readings({ meaning }: Behaviour, rows: Rows, most: number): (readonly Given[])[] {
+  private readings({ meaning }: Behaviour, subject: Ref, rows: Rows, most: number): (readonly Given[])[] {
     const { length } = rows;
+    if (meaning.reads === 'handle') {
+      const { handles = [], rows: held } = this.collectionOf(subject);
+      const live = [...handles.values()].filter(({ row }) => held.includes(row));
+      return this.random
+        .shuffled(live)
+        .slice(0, most)
+        .map(({ ref }) => [ref]);
+    }
     if (meaning.reads === 'key') return this.keysToAsk(rows, most);
     if (meaning.reads === 'end') return upTo(Math.min(most, length + 1)).map(() => []);
     if (meaning.reads !== 'place') return [meaning.slots.map((slot) => (slot === 'place' ? 0n : BigInt(length)))];
@@ -240,9 +312,11 @@ export class History {
    * model may find out of range. Only a look that `isLast` may take items out.
    */
   look(subject: Ref, most: number, isLast: boolean, perhaps?: Rows): void {
-    const readers = readersOf(this.model).filter(({ meaning }) => isLast || !meaning.changes);
+    if (isLast) this.walk(subject, most);
+    this.readers ??= readersOf(this.model);
+    const readers = this.readers.filter(({ meaning }) => isLast || !meaning.changes);
     for (const reader of readers.sort((a, b) => Number(a.meaning.changes) - Number(b.meaning.changes)))
-      for (const operands of this.readings(reader, perhaps ?? this.rowsOf(subject), most)) {
+      for (const operands of this.readings(reader, subject, perhaps ?? this.rowsOf(subject), most)) {
         const args: Given[] = [];
         for (const [index, at] of reader.binding.entries()) args[at] = operands[index] ?? 0n;
         const request = { method: reader.method, subject, args: withSettings(reader.settings, args) };

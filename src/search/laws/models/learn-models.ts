@@ -1,12 +1,13 @@
 // Finds by experiment which types of object behave as a collection, and what each of their functions does to it.
 import type { FoundLaw } from '../../../program/contract.js';
 import { groupBy } from '../../../program/lists.js';
-import { methodOf, shapeOf } from '../../../relations/models/methods.js';
+import { cursorsOf, methodOf, shapeOf } from '../../../relations/models/methods.js';
 import { lawsOf, modelsOf, type ReferenceModel } from '../../../relations/models/model.js';
 import { objectionTo } from '../../oracles/irregular.js';
 import type { Learning } from '../learning.js';
+import { withCursors } from './cursors.js';
 import { withMeanings } from './fitting.js';
-import { findFrame, type Study } from './frames.js';
+import { framesOf, type Study } from './frames.js';
 import { withBounds, withDomains, withStarts, withTies } from './limits.js';
 import { withTwins } from './twins.js';
 import { validated } from './validation.js';
@@ -14,11 +15,18 @@ import { validated } from './validation.js';
 /** A type with more functions than this has only its first ones fitted. */
 const MOST_METHODS = 80;
 
+/** A frame may hold by chance, and fail once the other functions are fitted. Then the next is tried. */
+const MOST_FRAMES = 2;
+const STAGES = [withBounds, withTies, withDomains, withStarts, withCursors, withMeanings, validated, withTwins];
+
 async function modelFor(study: Study): Promise<ReferenceModel | undefined> {
-  let model = await findFrame(study);
-  for (const stage of [withBounds, withTies, withDomains, withStarts, withMeanings, validated, withTwins])
-    model &&= await stage(study, model);
-  return model;
+  let left = MOST_FRAMES;
+  for await (const frame of framesOf(study)) {
+    let model: ReferenceModel | undefined = frame;
+    for (const stage of STAGES) model &&= await stage(study, model);
+    if (model || --left === 0) return model;
+  }
+  return undefined;
 }
 
 export async function learnModels(learning: Learning): Promise<FoundLaw[]> {
@@ -42,7 +50,11 @@ export async function learnModels(learning: Learning): Promise<FoundLaw[]> {
   const laws: FoundLaw[] = [];
   for (const [type, own] of [...groupBy(uses, (each) => each.type)].sort(([, a], [, b]) => rank(b) - rank(a))) {
     if (learning.isOver()) break;
-    const methods = own.flatMap(({ callable }) => methodOf(traits, type, callable) ?? []).slice(0, MOST_METHODS);
+    const cursors = cursorsOf(traits, type);
+    const related = new Set(
+      [...own, ...uses.filter((each) => cursors.includes(each.type))].map(({ callable }) => callable),
+    );
+    const methods = [...related].flatMap((callable) => methodOf(traits, type, callable) ?? []).slice(0, MOST_METHODS);
     // A later round tries again only if experiments have revised how the functions are called.
     const question = `model ${type} ${methods.map(shapeOf).join(' ')}`;
     if (methods.length < 3 || settled.has(question) || modelsOf(traits).some((each) => each.type === type)) continue;

@@ -2,20 +2,19 @@
 // adder and the readers alone do not bear out is taken to be so by design, and histories avoid it.
 import { firstOfEach } from '../../../program/lists.js';
 import type { Ref } from '../../../program/sequence.js';
-import { type Atom, type Domain, MOST_ROWS, upTo } from '../../../relations/models/contents.js';
-import { hasSubject, type Input } from '../../../relations/models/methods.js';
-import { type ReferenceModel, type Start, withSettings } from '../../../relations/models/model.js';
+import { type Atom, type Domain, MOST_ROWS, upTo, wholeOf } from '../../../relations/models/contents.js';
+import { hasSubject, type Input, isReadOnly, ITEM_WIDTH } from '../../../relations/models/methods.js';
+import { OVERFLOWS, type ReferenceModel, type Start, withSettings } from '../../../relations/models/model.js';
 import { answersOf } from '../../../relations/models/transcript.js';
 import { isFreeNumber, type Study } from './frames.js';
 import { History, readersOf, tellsSize } from './history.js';
 import { clamped, type ColumnValues, paletteOf } from './palettes.js';
 import { comparingsIn, holdsIn, runAll, type Specimen } from './trials.js';
 
-const SMALL_ROOMS = [1n, 2n, 3n, 4n, 5n, 8n, 16n] as const;
+const SMALL_ROOMS = [1n, 2n, 3n, 5n, 8n, 16n, 37n, 200n] as const;
 /** Around the words of a bitset. */
-const UNIVERSES = [7n, 32n, 64n, 65n, 100n, 130n] as const;
-const MOST_STARTS = 14;
-const OVERFLOWS = ['refuses', 'cuts', 'drops the first'] as const;
+const UNIVERSES = [7n, 32n, 64n, 65n, 100n, 130n, 330n, 1000n, 2500n] as const;
+const MOST_STARTS = 20;
 const SPECIMENS = 10;
 const ONE_BY_ONE = 24;
 
@@ -33,6 +32,8 @@ function explore(
     const history = new History(learning.oracles.traits, model, start, { palette, daring: 0, sizes: [] }, random);
     const object = history.make();
     write(history, object, turn);
+    for (const query of model.behaviours.filter(({ meaning, method }) => !meaning.changes && isReadOnly(method)))
+      history.call(query, object);
     history.look(object, 14, true);
     return history;
   });
@@ -89,7 +90,11 @@ async function capacityOf(
         history.drawer
           .row()
           .map((atom, column) =>
-            column > 0 || model.layout.isBytes ? atom : typeof atom === 'string' ? `k${index}` : BigInt(index + 1),
+            column > 0 || model.layout.isBytes
+              ? atom
+              : typeof atom === 'string'
+                ? `k${index}`.padEnd(atom.length, 'a')
+                : BigInt(index + 1),
           );
       added = upTo(Math.min(count, 60)).filter((index) => history.add(subject, [row(index)])).length;
     }
@@ -167,9 +172,14 @@ async function hasUniverse(study: Study, model: ReferenceModel, start: Start, si
   const [inside, outside] = await explore(study, open, 2, (history, object, turn) =>
     history.add(object, [history.drawer.row().with(0, keys[turn] ?? 0n)]),
   );
-  const isFound = (specimen: Specimen | undefined): boolean =>
-    specimen !== undefined &&
-    !comparingsIn(open, specimen).some(({ mismatch, situation }) => mismatch && !situation.startsWith('none'));
+  // The harness skips an addition that breaks a precondition.
+  const isFound = (specimen: Specimen | undefined): boolean => {
+    const all = specimen ? comparingsIn(open, specimen) : [];
+    return (
+      all.some(({ behaviour }) => behaviour === model.behaviours[0]) &&
+      !all.some(({ mismatch, situation }) => mismatch && !situation.startsWith('none'))
+    );
+  };
   return isFound(inside) && !isFound(outside);
 }
 
@@ -191,18 +201,25 @@ export async function withStarts(study: Study, model: ReferenceModel): Promise<R
       (roomy.args.length === 0 &&
         method.made !== undefined &&
         !hasSubject(method) &&
+        !method.cursor &&
         method.inputs.length === 1 &&
+        method.ports.every(({ kind }) => kind !== 'room') &&
         method.inputs.every(isFreeNumber)),
   );
   const variants = makers.flatMap(({ callable: { name: maker }, inputs }) => {
     const args = maker === roomy.maker ? roomy.args : [0n];
-    const mode = inputs.findIndex((input) => input.sort === 'number' && !isFreeNumber(input));
-    const options = inputs[mode]?.sort === 'number' ? (inputs[mode].options ?? []) : [];
+    // Beside a number that gives room, another is the size of an item or, if it is zero, perhaps flags.
+    const isRoom = (input: Input, at: number): boolean =>
+      isFreeNumber(input) && (wholeOf(args[at]) > ITEM_WIDTH || args.every((arg) => wholeOf(arg) <= ITEM_WIDTH));
+    const mode = inputs.findIndex(
+      (input, at) => input.sort === 'number' && (!isFreeNumber(input) || (args[at] === 0n && !isRoom(input, at))),
+    );
+    const options = inputs[mode]?.sort === 'number' ? (inputs[mode].options ?? [0n, 1n]) : [];
     const modes = mode < 0 ? [args] : options.slice(0, 3).map((option) => args.with(mode, option));
     const sized = (roomy.universe === undefined ? SMALL_ROOMS : UNIVERSES).flatMap((room) =>
       modes.flatMap((each) =>
         inputs.flatMap((input, at) =>
-          isFreeNumber(input) ? [{ maker, args: each.with(at, room), universe: roomy.universe && room }] : [],
+          isRoom(input, at) ? [{ maker, args: each.with(at, room), universe: roomy.universe && room }] : [],
         ),
       ),
     );
@@ -260,9 +277,10 @@ function wideningsOf(input: Input | undefined, isBytes: boolean): Widening[][] {
       ],
     ];
   }
+  const width = input?.sort === 'text' ? (input.width ?? 0) : 0;
   const text = (change: (domain: Extract<Domain, { sort: 'text' }>) => Domain, ...values: string[]): Widening => ({
     change: (domain) => (domain.sort === 'text' ? change(domain) : domain),
-    values,
+    values: values.map((value) => value.padEnd(width, 'a')),
   });
   const letters = (more: string, ...values: string[]): Widening[] => [
     text((domain) => ({ ...domain, alphabet: domain.alphabet + more }), ...values),
@@ -274,8 +292,7 @@ function wideningsOf(input: Input | undefined, isBytes: boolean): Widening[][] {
     letters('AB', 'A', 'a', 'aB', 'ab', 'B', 'b'),
     letters(' -_', 'a b', ' a', 'a ', 'a-b', 'a_b', 'a'),
     letters('\x80\xfe\xff', '\xff', 'a\xff', '\x80', '\xfe', 'a'),
-    [text((domain) => ({ ...domain, shortest: 0 }), '')],
-    [long(15), long(40)],
+    ...(width ? [] : [[text((domain) => ({ ...domain, shortest: 0 }), '')], [long(15), long(40)]]),
   ];
 }
 
@@ -290,6 +307,10 @@ export async function withDomains(study: Study, initial: ReferenceModel): Promis
     ))
       for (const { change, values, alone } of chain) {
         const columns = model.layout.columns.map((domain, at) => (at === column ? change(domain) : domain));
+        // A value that a lookup gives for a missing key may stand for none.
+        const absent = model.behaviours.flatMap(({ conventions }) => conventions.none?.sources[0] ?? []);
+        const isAbsence = absent.some((source) => 'is' in source && source.is !== null && values.includes(source.is));
+        if (meaning.forRow && column > 0 && isAbsence) break;
         const wider = { ...model, layout: { ...model.layout, columns }, keepsTies: false };
         const specimens = await explore(
           study,
@@ -298,7 +319,9 @@ export async function withDomains(study: Study, initial: ReferenceModel): Promis
           (history, object, turn) =>
             alone
               ? history.add(object, [history.drawer.row().with(column, values[turn] ?? 0n)])
-              : history.grow(object, 5),
+              : meaning.forRow
+                ? upTo(5).map(() => history.add(object))
+                : history.grow(object, 5),
           (palette) =>
             palette.map(
               (draw, at) => () => (at === column && random.chance(0.7) ? (random.pick(values) ?? draw()) : draw()),

@@ -11,6 +11,7 @@ type NumberDomain = Extract<Domain, { sort: 'number' }>;
 type TextDomain = Extract<Domain, { sort: 'text' }>;
 
 const WIDTHS = [3, 6, 12, 24, 60, 150, 400] as const;
+const LARGEST_UNIVERSE = 10_000n;
 const PLAIN_WORDS = ['a', 'b', 'c', 'ab', 'ba', 'abc', 'cb'] as const;
 const SPECIAL_BYTES = [
   '\n',
@@ -36,13 +37,15 @@ function numbers({ least, most }: NumberDomain, random: Random, isPlain: boolean
   const anywhere = (): bigint => least + ((most - least) * BigInt(random.below(2 ** 30))) / 2n ** 30n;
   const far = [least, most - BigInt(width), BigInt(-width >> 1)];
   const manner = isPlain ? 0 : random.below(8);
+  // A universe has room for few items far apart.
+  if (most - least < LARGEST_UNIVERSE && manner % 4 === 3) return anywhere;
   const bases = manner < 4 ? [0n] : manner < 7 ? far.slice(manner - 4, manner - 3) : [...far, anywhere(), anywhere()];
   return () => clamped((random.pick(bases) ?? 0n) + BigInt(random.between(0, width)), least, most);
 }
 
 function bytes(domain: NumberDomain, random: Random, isPlain: boolean): () => Atom {
   const letters = random.pick(
-    isPlain ? ['abc', 'abcde', 'ab \n', 'abAB'] : ['a', 'ab', 'abc', 'abAB', 'abcdefghijklmnop'],
+    isPlain ? ['abc', 'abcde', 'ab \n', 'abAB', 'a\r\n'] : ['a', 'ab', 'abc', 'abAB', 'abcdefghijklmnop'],
   );
   const specials = isPlain
     ? ''
@@ -56,7 +59,8 @@ function bytes(domain: NumberDomain, random: Random, isPlain: boolean): () => At
 }
 
 function texts({ alphabet, shortest, longest }: TextDomain, random: Random, isPlain: boolean): () => Atom {
-  if (isPlain) return () => random.pick(PLAIN_WORDS);
+  const padded = (word: string): string => word.padEnd(shortest, word.charAt(0) || 'a');
+  if (isPlain) return () => padded(random.pick(PLAIN_WORDS));
   const odd = alphabet.slice(random.chance(0.5) ? -3 : 0);
   const letters = `ab${upTo(random.below(4))
     .map(() => odd.charAt(random.below(odd.length)))
@@ -72,7 +76,8 @@ function texts({ alphabet, shortest, longest }: TextDomain, random: Random, isPl
     const length = random.chance(0.1)
       ? random.between(shortest, longest)
       : random.between(random.chance(0.1) ? shortest : 1, 3);
-    words.push((stem + word(length)).slice(0, longest));
+    // A callback may compare only the start of an item of fixed width.
+    words.push(padded((stem + word(length)).slice(0, shortest === longest ? 3 : longest)));
   }
   return () => random.pick(words) ?? 'a';
 }

@@ -3,17 +3,19 @@ import { isTruthType } from '../../../program/failure.js';
 import { groupBy, sumOf } from '../../../program/lists.js';
 import type { Layout } from '../../../relations/models/contents.js';
 import { isReadOnly, type PlainFunction, type Sight } from '../../../relations/models/methods.js';
-import type { Behaviour, Convention, Source } from '../../../relations/models/model.js';
+import { type Behaviour, type Convention, OVERFLOWS, type Source } from '../../../relations/models/model.js';
 import { agrees, canShow, valueFrom } from '../../../relations/models/replay.js';
 import { isKeeping, vocabularyOf } from '../../../relations/models/vocabulary.js';
 import type { Reply } from '../../../relations/models/transcript.js';
 import type { Conjecture } from './operands.js';
-import type { TriedCall, Specimen, Trials } from './trials.js';
+import type { Departure, TriedCall, Specimen, Trials } from './trials.js';
 
 export interface Score {
   readonly guess: Conjecture;
   readonly behaviour: Behaviour;
   readonly points: number;
+  /** Its points for each call. */
+  readonly share: number;
   /** It explains nearly all of the calls, and those show enough to tell it from chance. */
   readonly isConvincing: boolean;
 }
@@ -22,6 +24,8 @@ interface Explained {
   readonly convention: Convention;
   readonly attempts: readonly TriedCall[];
   readonly held: readonly TriedCall[];
+  /** The share of a query's outputs that are left unexplained. */
+  readonly open: number;
 }
 
 /** The share of calls in which a meaning must hold. One with a bug holds in most, but an edge case may be left open. */
@@ -78,7 +82,7 @@ function explain(
   return best;
 }
 
-const hasFigure = (sources: readonly Source[]): boolean => sources.some((source) => 'figure' in source);
+export const hasFigure = (sources: readonly Source[]): boolean => sources.some((source) => 'figure' in source);
 
 /** The one value that the first output always has, if it has one. */
 const statusOf = (convention: Convention | undefined): Reply =>
@@ -94,29 +98,32 @@ function conventionFor(
   layout: Layout,
   { method, meaning }: Conjecture,
   attempts: readonly TriedCall[],
-  refuses: boolean,
+  way: Departure,
 ): Explained {
   const sound = attempts.filter(({ isSound }) => isSound);
-  const wrong = new Set<TriedCall>();
   const isNone = attempts[0]?.effect.tag === 'none';
-  const sources = method.outputs.map((sight, output): Source[] => {
+  const all = method.outputs.map((sight, output) => {
     // What a call leaves in its other outputs when it finds nothing is seldom specified.
-    if (isNone && output > 0) return [];
+    if (isNone && output > 0) return { sources: [], wrong: [], isOpen: false };
     const best = explain(layout, sight, sound, output);
     const isConstant = !hasFigure(best.sources);
-    // A function that changes the rows may answer with something that no model knows, such as a handle.
-    const slack = isConstant && !isStatus(method) ? 0 : 0.15 * sound.length;
-    if (meaning.changes && (best.sources.length === 0 || best.wrong.length > slack)) return [];
+    // A function that changes the rows may answer with something that no model knows.
+    const slack = !meaning.changes ? 1 - LEAST_SHARE.edge : isConstant && !isStatus(method) ? 0 : 0.15;
     // A further output that seldom varies shows something that the guess does not know of.
     const isIdle = isConstant && output > 0 && sight.kind !== 'pointer' && !isTruthType(sight.type);
-    if (isIdle && meaning.changes) return [];
-    for (const attempt of isIdle ? sound : best.wrong) wrong.add(attempt);
-    return best.sources;
+    return { ...best, wrong: isIdle ? sound : best.wrong, isOpen: isIdle || best.wrong.length > slack * sound.length };
   });
+  // An output that is not explained costs only itself, as long as the call shows something else.
+  const mayOmit = meaning.changes || all.some(({ isOpen, sources }) => !isOpen && sources.length > 0);
+  const judged = all.map((each) => (each.isOpen && mayOmit ? { sources: [], wrong: [] } : each));
+  const wrong = new Set(judged.flatMap((each) => each.wrong));
+  const [first] = all;
+  const usual = meaning.changes && first?.isOpen ? first.sources.find((source) => 'is' in source)?.is : undefined;
   return {
-    convention: { sources, ...(refuses && { refuses }) },
+    convention: { sources: judged.map(({ sources }) => sources), usual, ...way },
     attempts,
     held: sound.filter((each) => !wrong.has(each)),
+    open: meaning.changes || !mayOmit ? 0 : all.filter(({ isOpen }) => isOpen).length / all.length,
   };
 }
 
@@ -139,7 +146,10 @@ function isTelling(
   if (meaning.changes) return explainsMost(({ specimen }) => changed.has(specimen), TELLING.changes);
   if (method.made !== undefined) return explainsMost(({ effect }) => Boolean(effect.picked?.length), TELLING.answers);
   if (isPredicate({ conventions })) {
-    const plain = admitted.filter(({ attempts: [first] }) => first?.effect.edge === undefined);
+    // To meet a stale handle, or the end of a walk, is what such a function is for.
+    const plain = admitted.filter(
+      ({ attempts: [first] }) => (first?.effect.edge ?? 'stale') === 'stale' || method.cursor,
+    );
     const answers = new Set(plain.map(({ convention }) => statusOf(convention)));
     // A number that is one thing for an empty object and another for a small one may well be a capacity.
     const isTruth = isStatus(method) || [...answers].every((each) => typeof each !== 'bigint' || each <= 1n);
@@ -149,8 +159,8 @@ function isTelling(
     const isComparison = plain.some(({ attempts: [first] }) => first?.effect.tag === 'less');
     if (!isComparison && (answers.size < 2 || !isTruth || (method.inputs.length === 0 && !isFlawless))) return false;
   }
-  const shown = ({ answers, effect }: TriedCall): string =>
-    effect.tag === 'none' ? String(answers[0]) : answers.join();
+  const shown = ({ answers, situation }: TriedCall): string =>
+    answers.filter((_, output) => conventions[situation]?.sources[output]?.length).join();
   const usual = commonest(attempts.map(shown));
   return explainsMost((attempt) => shown(attempt) !== usual, TELLING.answers);
 }
@@ -167,13 +177,11 @@ function explanations(
   trials: Trials,
   guess: Conjecture,
   specimens: readonly Specimen[],
-  refuses: boolean,
+  way: Departure = {},
 ): Map<string, Explained> {
-  const attempts = specimens.flatMap((specimen) => trials.attempts(specimen, guess, refuses));
+  const attempts = specimens.flatMap((specimen) => trials.attempts(specimen, guess, way));
   const groups = [...groupBy(attempts, ({ situation }) => situation)];
-  return new Map(
-    groups.map(([situation, own]) => [situation, conventionFor(trials.model.layout, guess, own, refuses)]),
-  );
+  return new Map(groups.map(([situation, own]) => [situation, conventionFor(trials.model.layout, guess, own, way)]));
 }
 
 /** Undefined for a guess that is plainly wrong. */
@@ -186,21 +194,31 @@ function scoreOf(
   const isPlain = ({ attempts }: Explained): boolean => attempts[0]?.effect.edge === undefined;
   const telling = guess.meaning.changes && changed.size > 0 ? [...changed] : specimens;
   const early = [
-    ...explanations(
-      trials,
-      guess,
-      telling.slice(0, Math.ceil(FIRST_LOOK / (telling[0]?.tried.size ?? 1))),
-      false,
-    ).values(),
+    ...explanations(trials, guess, telling.slice(0, Math.ceil(FIRST_LOOK / (telling[0]?.tried.size ?? 1)))).values(),
   ].filter(isPlain);
   if (2 * sumOf(early, ({ held }) => held.length) < sumOf(early, ({ attempts }) => attempts.length)) return undefined;
 
-  const all = explanations(trials, guess, specimens, false);
-  const open = [...all].filter(([, each]) => !isPlain(each) && each.held.length < each.attempts.length);
-  const refusing = open.length > 0 ? explanations(trials, guess, specimens, true) : all;
-  for (const [situation, own] of open) {
-    const other = refusing.get(situation);
-    if (other && other.held.length > own.held.length) all.set(situation, other);
+  const all = explanations(trials, guess, specimens);
+  // A call that answers otherwise in an edge case has likelier refused than done something with the same result.
+  const usual = statusOf([...all.values()].find(isPlain)?.convention);
+  const objects = ({ convention, attempts }: Explained): boolean =>
+    guess.meaning.changes &&
+    attempts[0]?.situation.includes('too many') === true &&
+    usual !== undefined &&
+    (statusOf(convention) ?? usual) !== usual;
+  for (const way of [{ refuses: true }, ...OVERFLOWS.slice(1).map((overflow) => ({ overflow }))]) {
+    const open = [...all].filter(
+      ([situation, each]) =>
+        !isPlain(each) &&
+        (each.held.length < each.attempts.length || ('refuses' in way && objects(each))) &&
+        ('refuses' in way || situation.includes('too many')),
+    );
+    const others = open.length > 0 ? explanations(trials, guess, specimens, way) : all;
+    for (const [situation, own] of open) {
+      const other = others.get(situation);
+      if (other && other.held.length + Number('refuses' in way && objects(own)) > own.held.length)
+        all.set(situation, other);
+    }
   }
   // A function that says the same whether or not it finds something has found something that the guess does not know of.
   const found = statusOf(all.get('some')?.convention);
@@ -210,6 +228,10 @@ function scoreOf(
     found !== undefined &&
     statusOf(convention) === found;
   const admitted = [...all].filter(([situation, each]) => isAdmitted(each) && !isMute(situation, each));
+  // A guess that leaves an output open has little else to be tested by.
+  const plain = [...all.values()].filter(isPlain);
+  if (plain.some(({ open }) => open > 0) && plain.some(({ held, attempts }) => held.length < attempts.length))
+    return undefined;
   const isRefuted = [...all.values()].some(
     (each) =>
       isPlain(each) &&
@@ -217,14 +239,14 @@ function scoreOf(
       each.attempts.length >= 2 * LEAST_ATTEMPTS &&
       !isAdmitted(each),
   );
-  // Each situation is a free parameter, which explains one call at no cost.
-  const points = sumOf([...all.values()], ({ held, attempts, convention }) =>
+  // Each situation is a free parameter, which explains one call at no cost. So is a change to a copy.
+  const points = sumOf([...all.values()], ({ held, attempts, convention, open }) =>
     2 * held.length < attempts.length || held.length === 0
       ? 0
-      : held.length -
-        0.1 -
+      : held.length * (1 - open / 2) -
+        (guess.meaning.isOnCopy ? 0.6 : 0.1) -
         0.05 * sumOf(held, ({ doubts }) => doubts) +
-        (guess.meaning.changes && convention.sources.some(hasFigure) ? 0.05 : 0),
+        (guess.meaning.changes && convention.sources.some(hasFigure) ? 0.03 * held.length : 0),
   );
   const conventions = Object.fromEntries(admitted.map(([situation, { convention }]) => [situation, convention]));
   // A count of nothing is 0, however seldom that was tried.
@@ -242,6 +264,7 @@ function scoreOf(
     guess,
     behaviour,
     points,
+    share: points / sumOf([...all.values()], ({ attempts }) => attempts.length),
     isConvincing:
       isExplained &&
       isTelling(

@@ -4,9 +4,9 @@ import type { Trace } from '../../../program/observation.js';
 import { allSteps, keyOf, MAX_STEPS, type Step } from '../../../program/sequence.js';
 import { firstMisuse } from '../../../program/validate.js';
 import type { Upshot } from '../../../relations/models/meaning.js';
-import type { ReferenceModel } from '../../../relations/models/model.js';
+import type { Convention, ReferenceModel } from '../../../relations/models/model.js';
 import { type Comparing, Replay } from '../../../relations/models/replay.js';
-import { madeBy } from '../../../relations/models/requests.js';
+import { isPeer } from '../../../relations/models/requests.js';
 import { commit, effectOf, refused, situationOf, type World } from '../../../relations/models/simulate.js';
 import { type Reply, answersOf, type Call, transcribe } from '../../../relations/models/transcript.js';
 import type { Learning } from '../learning.js';
@@ -24,6 +24,8 @@ export interface Specimen {
   readonly trace: Trace;
   readonly tried: ReadonlySet<Step | undefined>;
 }
+
+export type Departure = Pick<Convention, 'refuses' | 'overflow'>;
 
 /** One call on trial. */
 export interface TriedCall {
@@ -69,8 +71,17 @@ export class Trials {
   private readonly openings = new Map<Specimen, readonly [number, World]>();
   private readonly readers;
 
-  constructor(readonly model: ReferenceModel) {
-    this.readers = new Set([model.behaviours[0], ...readersOf(model)]);
+  /** What seems to be the room that is left may be only that of a ring's first block. So it is trusted only `forLimits`. */
+  constructor(
+    readonly model: ReferenceModel,
+    forLimits = false,
+  ) {
+    const readers = readersOf(model).filter(({ meaning }) => forLimits || meaning.reads !== 'room');
+    this.readers = new Set([
+      model.behaviours[0],
+      ...readers,
+      ...model.behaviours.filter(({ method }) => method.cursor),
+    ]);
   }
 
   private openingOf(specimen: Specimen): readonly [number, World] {
@@ -84,14 +95,19 @@ export class Trials {
     return opening;
   }
 
-  /** With no guess, the calls are taken to change nothing. With `refuses`, so are those in an edge case. */
-  attempts(specimen: Specimen, guess: Conjecture | undefined, refuses = false): TriedCall[] {
+  /** With no guess, the calls are taken to change nothing. `way` says how those in an edge case depart from the guess. */
+  attempts(specimen: Specimen, guess: Conjecture | undefined, way: Departure = {}): TriedCall[] {
     const [first, before] = this.openingOf(specimen);
     const replay = new Replay(this.model, specimen.trace, new Map(before));
     const attempts: TriedCall[] = [];
     for (const call of specimen.calls.slice(first)) {
       const last = attempts.at(-1);
       if (!specimen.tried.has(call.step)) {
+        // A guess that loses track of a handle escapes the lookups by it.
+        const handle = call.args.find((arg, at) => isPeer(arg) && call.method.inputs[at]?.sort !== 'peer');
+        const handles = call.subject && replay.world.get(keyOf(call.subject))?.handles;
+        if (last && isPeer(handle) && !handles?.has(keyOf(handle)))
+          return attempts.with(-1, { ...last, isSound: false });
         const compared = replay.follow(call);
         if (!last || !compared?.mismatch) continue;
         if (!this.readers.has(compared.behaviour)) last.doubts++;
@@ -104,7 +120,8 @@ export class Trials {
       const meant = guess ? effectOf(this.model, guess, call, replay.world) : { tag: 'none' };
       if (!meant && guess?.meaning.changes) break;
       if (!meant) continue;
-      const effect = refuses && meant.edge !== undefined ? refused(meant) : meant;
+      const own = guess && way.overflow ? effectOf(this.model, guess, call, replay.world, way.overflow) : undefined;
+      const effect = way.refuses && meant.edge !== undefined ? refused(meant) : (own ?? meant);
       const [isSound, size] = [answers !== 'failed', (effect.rows ?? subject.rows).length];
       attempts.push({
         specimen,
@@ -116,7 +133,7 @@ export class Trials {
         doubts: 0,
       });
       if (!isSound) break;
-      if (guess) commit(replay.world, call, effect, madeBy(call.method, call.step));
+      if (guess) commit(replay.world, call, effect, call.step);
     }
     return attempts;
   }

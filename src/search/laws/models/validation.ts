@@ -1,4 +1,4 @@
-// RowVocabulary are fitted on objects that have only been added to. This drops those that do not outlast other changes by
+// Meanings are fitted on objects that have only been added to. This drops those that do not outlast other changes by
 // design, such as a count of all items ever added, which passes for the size until something is removed.
 import { firstOfEach, groupBy } from '../../../program/lists.js';
 import { upTo } from '../../../relations/models/contents.js';
@@ -7,7 +7,7 @@ import type { Behaviour, ReferenceModel } from '../../../relations/models/model.
 import type { Comparing } from '../../../relations/models/replay.js';
 import { isKeeping } from '../../../relations/models/vocabulary.js';
 import type { Study } from './frames.js';
-import { History, isRevealing, readersOf, tellsSize } from './history.js';
+import { History, isRevealing, readersOf } from './history.js';
 import { paletteOf } from './palettes.js';
 import { isPredicate } from './scoring.js';
 import { comparingsIn, type PlannedRun, runAll } from './trials.js';
@@ -15,6 +15,10 @@ import { comparingsIn, type PlannedRun, runAll } from './trials.js';
 const EXPERIMENTS = 14;
 /** The share of its short histories that a function may spoil and still be taken to have a bug. */
 const MOST_SPOILED = { changer: 0.5, keeper: 0.2, query: 0.55 };
+
+/** A lone truth that is wrong even once may be about something else, such as whether the object is modified. */
+const isFlimsy = (query: Behaviour): boolean =>
+  query.method.inputs.length === 0 && isPredicate(query) && query.method.made === undefined;
 
 /** `earlier` is another change to make first. */
 function experimentWith(
@@ -53,7 +57,8 @@ function withoutDoubles({ learning, type }: Study, behaviours: readonly Behaviou
     const [source] = Object.values(conventions)
       .flatMap((each) => each?.sources[0] ?? [])
       .filter((each) => 'figure' in each);
-    const isFigure = source && !meaning.changes && method.inputs.length === 0 && method.outputs.length === 1;
+    const isFigure =
+      source && !meaning.changes && !method.cursor && method.inputs.length === 0 && method.outputs.length === 1;
     return isFigure ? `${meaning.name} ${source.figure}` : name;
   };
   const plainest = behaviours.toSorted(
@@ -65,25 +70,35 @@ function withoutDoubles({ learning, type }: Study, behaviours: readonly Behaviou
 
 export async function validated(study: Study, model: ReferenceModel): Promise<ReferenceModel | undefined> {
   const { random } = study.learning.generator;
-  const [adder] = model.behaviours;
-  const core = new Set([adder, ...readersOf(model).filter(isRevealing)]);
+  const [[adder], { traits }] = [model.behaviours, study.learning.oracles];
+  const core = new Set([
+    adder,
+    ...readersOf(model).filter(isRevealing),
+    ...model.behaviours.filter(({ method }) => method.cursor),
+  ]);
   const dropped = new Set<Behaviour>();
   const seen: Comparing[][] = [];
-  const changers = model.behaviours.filter((each) => each.meaning.changes && each !== adder);
+  // A function that is not const may change something that no reader shows, as `pause` does, and pass for a query.
+  const keeps = (each: Behaviour): boolean =>
+    isKeeping(each.meaning) ||
+    (!each.meaning.changes && !isReadOnly(each.method) && !core.has(each) && !traits.isQuery(each.method.callable));
+  const changers = model.behaviours.filter(
+    (each) => (each.meaning.changes || keeps(each)) && each !== adder && !each.method.cursor,
+  );
   // The second round finds such as `undo`, which passes for a removal as long as it follows only additions.
   for (const isMixed of [false, true])
     for (const changer of changers.filter((each) => !dropped.has(each))) {
-      const others = changers.filter((each) => each !== changer && !dropped.has(each) && !isKeeping(each.meaning));
+      const others = changers.filter((each) => each !== changer && !dropped.has(each) && !keeps(each));
       const experiments = upTo(isMixed && others.length === 0 ? 0 : EXPERIMENTS).map(() =>
         experimentWith(study, model, changer, isMixed ? random.pick(others) : undefined),
       );
       const histories = (await runAll(study.learning, study.type, experiments))
         .map((each) => comparingsIn(model, each))
         .filter((all) => all.some(({ behaviour }) => behaviour === changer));
-      const isKeeper = isKeeping(changer.meaning);
+      const isKeeper = keeps(changer);
       const isOwn = ({ behaviour, mismatch }: Comparing): boolean =>
         mismatch !== undefined &&
-        (behaviour === changer || core.has(behaviour) || (isKeeper && !dropped.has(behaviour) && tellsSize(behaviour)));
+        (behaviour === changer || core.has(behaviour) || (isKeeper && !dropped.has(behaviour) && !isFlimsy(behaviour)));
       const sound = histories.filter((all) => !all.some(isOwn));
       const isSpoiling =
         histories.length - sound.length > MOST_SPOILED[isKeeper ? 'keeper' : 'changer'] * histories.length;
@@ -94,9 +109,7 @@ export async function validated(study: Study, model: ReferenceModel): Promise<Re
         ({ behaviour }) => behaviour,
       )) {
         const wrong = all.filter(({ mismatch }) => mismatch);
-        // A lone truth that is wrong even once may be about something else, such as whether the object is modified.
-        const isFlimsy = query.method.inputs.length === 0 && isPredicate(query) && query.method.made === undefined;
-        if (wrong.length > (isFlimsy ? 0 : Math.max(2, MOST_SPOILED.query * all.length))) dropped.add(query);
+        if (wrong.length > (isFlimsy(query) ? 0 : Math.max(2, MOST_SPOILED.query * all.length))) dropped.add(query);
       }
     }
   const edges = seen
