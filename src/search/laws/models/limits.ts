@@ -249,7 +249,8 @@ interface Widening {
   readonly alone?: boolean;
 }
 
-function wideningsOf(input: Input | undefined, isBytes: boolean): Widening[][] {
+/** `namesAllOnes` says that a constant has all of 64 bits set. That value then often stands for "none" or "never". */
+function wideningsOf(input: Input | undefined, isBytes: boolean, namesAllOnes: boolean): Widening[][] {
   const span = (part: Partial<Record<'least' | 'most', bigint>>, values: bigint[], alone = false): Widening => ({
     change: (domain) => (domain.sort === 'number' ? { ...domain, ...part } : domain),
     values,
@@ -267,8 +268,9 @@ function wideningsOf(input: Input | undefined, isBytes: boolean): Widening[][] {
     const upwards = [60n, 255n, 100_000n]
       .filter((most) => most < input.most)
       .map((most) => span({ most }, [most, most - 1n, most / 2n, most / 3n, most / 5n]));
+    const top = namesAllOnes && input.most === 2n ** 64n - 1n ? input.most - 1n : input.most;
     return [
-      [...upwards, span({ most: input.most }, [input.most, input.most - 1n, input.most / 2n + 2n], true)],
+      [...upwards, span({ most: top }, [top, top - 1n, top / 2n + 2n], true)],
       [
         span({ least: 0n }, [0n]),
         ...(input.least < 0n
@@ -304,6 +306,7 @@ export async function withDomains(study: Study, initial: ReferenceModel): Promis
     for (const chain of wideningsOf(
       method.inputs[binding[meaning.slots.indexOf(model.layout.isBytes ? 'items' : column)] ?? -1],
       model.layout.isBytes,
+      [...study.learning.oracles.spec.constants.values()].includes(-1),
     ))
       for (const { change, values, alone } of chain) {
         const columns = model.layout.columns.map((domain, at) => (at === column ? change(domain) : domain));
