@@ -33,6 +33,11 @@ static __attribute__((unused, no_sanitize("coverage"))) int holdfast_mutant(int 
     return id == chosen;
 }
 
+/* It has no edges, so the two routes of a condition cost what they do in the library itself. */
+static __attribute__((unused, noinline, no_sanitize("coverage"))) int holdfast_forced(int id, int forced, int value) {
+    return value != forced && holdfast_mutant(id) ? forced : value;
+}
+
 #ifdef __cplusplus
 }
 #endif

@@ -174,10 +174,12 @@ async function confirmGroups(
 }
 
 export async function triage(context: TriageContext, request: TriageRequest): Promise<Triaged> {
+  const { review = (defect) => defect } = request;
+  const elsewhere = await Promise.all((request.elsewhere ?? []).map(async (each) => review(each)));
   const everywhere = await withOrigins(
     context,
     withManyOverruns(await assessAll(context, request)),
-    request.elsewhere ?? [],
+    elsewhere.flatMap((each) => each ?? []),
   );
   const wrong = everywhere.filter(({ kind, family }) => !isBadEnding(kind) && request.retired.has(idOf(family)));
   const defects = everywhere.filter((each) => !wrong.includes(each) && !repeatsOneOf(each, wrong));

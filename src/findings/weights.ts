@@ -105,6 +105,13 @@ export const WEIGHTS = {
   'builds-differ': 3.2,
   'about-build': -4,
 
+  // A shortcut that disagrees with the long way. A special case looks much like one, and so needs a comment or a rule too.
+  'long-way-agrees': 1.3,
+  'special-case': -1.6,
+  'said-shortcut': 1.3,
+  'shortcut-breaks-rule': 2,
+  'long-way-breaks-rule': -3.5,
+
   // Promises and relations.
   declared: 7,
   property: 3.4,

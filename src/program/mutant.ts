@@ -1,5 +1,6 @@
 // A mutant as data, and the source in which all of a file's mutants stand behind switches.
 import { withoutComments } from './c-source.js';
+import { edgeOf, type Trace } from './observation.js';
 
 /** CITYWALK's six classes. */
 export const OPERATORS = ['arithmetic', 'comparison', 'logical', 'control', 'structural', 'literal'] as const;
@@ -12,8 +13,11 @@ export interface MutationSite {
   readonly line: number;
   readonly start: number;
   readonly end: number;
-  /** An expression is replaced by another, and a statement by another or by none. */
-  readonly form: 'expression' | 'statement';
+  /**
+   * An expression is replaced by another, and a statement by another or by none.
+   * A condition is still evaluated, and then replaced by `0` or `1`. Its switch is asked only where that changes it.
+   */
+  readonly form: 'expression' | 'statement' | 'condition';
   readonly replacement: string;
 }
 
@@ -27,6 +31,12 @@ export interface Mutant extends MutationSite {
 
 /** runtime/mutants.h maps this many bytes, and runtime/meters.c keeps as many edges. */
 export const MOST_SWITCHES = 1 << 20;
+/** runtime/meters.c counts each switch as an edge, downward from this one. */
+const LAST_EDGE = (1 << 22) - 1;
+
+/** The ids of the mutants whose code a sequence ran. */
+export const switchesIn = ({ features }: Trace): number[] =>
+  features.map((feature) => LAST_EDGE - edgeOf(feature)).filter((id) => id < MOST_SWITCHES);
 
 export const oneLine = (code: string): string =>
   withoutComments(code)
@@ -39,7 +49,14 @@ export function withSwitches(source: string, mutants: readonly Mutant[]): string
     form === 'statement'
       ? [{ at: start, rank: Number.MIN_SAFE_INTEGER / 2, text: `if (holdfast_mutant(${id})) {${replacement}} else ` }]
       : [
-          { at: start, rank: start - end, text: `(holdfast_mutant(${id}) ? (${replacement}) : (` },
+          {
+            at: start,
+            rank: start - end,
+            text:
+              form === 'condition'
+                ? `holdfast_forced(${id}, ${replacement}, !!(`
+                : `(holdfast_mutant(${id}) ? (${replacement}) : (`,
+          },
           { at: end, rank: Number.MIN_SAFE_INTEGER, text: '))' },
         ],
   );

@@ -5,9 +5,10 @@ import { answerCode } from './code/answer.js';
 import { answerFacts } from './index/collector.js';
 import { Libclang, type LibclangPaths } from './libclang.js';
 import { answerSites } from './mutation-sites.js';
+import { answerShortcuts } from './shortcut-sites.js';
 
 /** To read something new with libclang, add a function here. What it takes and gives must survive JSON. */
-const TOPICS = { api: answerApi, code: answerCode, facts: answerFacts, sites: answerSites };
+const TOPICS = { api: answerApi, code: answerCode, facts: answerFacts, sites: answerSites, shortcuts: answerShortcuts };
 
 export type ReaderTopic = keyof typeof TOPICS;
 export type ReaderQuestion<T extends ReaderTopic> = Parameters<(typeof TOPICS)[T]>[1];

@@ -6,7 +6,7 @@ import { mutantExecutor, prepareScorer, score } from '../../pipeline/tasks/mutan
 import { openProject } from '../../pipeline/stages/build.js';
 import { type Mutant, OPERATORS, type MutationOperator } from '../../program/mutant.js';
 import type { Fate } from '../../suite/mutants/scoring.js';
-import { sampleOf, switchMutants } from '../../suite/mutants/switched.js';
+import { sampleOf, switchMutants } from '../../exec/switched.js';
 import { intervalOf } from '../../program/statistics.js';
 import { libraryFolder } from '../../build/discover.js';
 import { flag, whole } from '../../build/values.js';

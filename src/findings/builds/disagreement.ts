@@ -50,7 +50,7 @@ function triggerSigns({ spec }: Scene, triggers: readonly Trigger[]): Signs {
 }
 
 /** The last call that changed an object, if the call that differs only looks at it. Many observers may then show one fault. */
-function changedBy({ oracles }: TriageContext, { sequence, focus }: Reproducer): Step | undefined {
+export function changedBy(oracles: TriageContext['oracles'], { sequence, focus }: Reproducer): Step | undefined {
   const isQuery = ({ op }: Step): boolean =>
     oracles.spec.get(op).operation.kind !== 'call' || oracles.traits.isQuery(oracles.spec.get(op));
   const before = sequence.steps.slice(0, sequence.steps.indexOf(focus));
@@ -134,7 +134,7 @@ export async function disagreementDefect(pair: BuildPair, violation: Violation):
   if (weighing.confidence < LISTING.least) return undefined;
   if (!isUndefined && !(await holdsInReverse(pair, sequence, found, trace))) return undefined;
 
-  const [{ subject, base, head }, changer] = [wordsFor(spec, found), changedBy(context, reproducer)];
+  const [{ subject, base, head }, changer] = [wordsFor(spec, found), changedBy(oracles, reproducer)];
   const verb = found.kind === 'value' ? ' is' : '';
   return {
     kind: 'contract',

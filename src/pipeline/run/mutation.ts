@@ -4,7 +4,7 @@ import { onlyMissing } from '../../suite/mutants/missing.js';
 import type { Mutant } from '../../program/mutant.js';
 import type { Fate, Scorer } from '../../suite/mutants/scoring.js';
 import { strengthen } from '../../suite/mutants/strengthen.js';
-import { sampleOf, type Switched, switchMutants } from '../../suite/mutants/switched.js';
+import { sampleOf, type Switched, switchMutants } from '../../exec/switched.js';
 import type { ApiSpec } from '../../program/api-spec.js';
 import type { SequenceTest, TestCase } from '../../program/test-case.js';
 import { plural } from '../../program/words.js';

@@ -6,7 +6,7 @@ import { FRAMEWORKS, locate } from '../../emit/frameworks/choose.js';
 import type { Mutant } from '../../program/mutant.js';
 import { ownTests } from '../../suite/mutants/own-tests.js';
 import { type TestGroup, type Fate, FATES, Scorer } from '../../suite/mutants/scoring.js';
-import { type Switched, switchMutants } from '../../suite/mutants/switched.js';
+import { type Switched, switchMutants } from '../../exec/switched.js';
 import { contentId } from '../../program/content-id.js';
 import { hashTree, listTree } from '../../build/tree.js';
 import { usedPart, within } from '../../build/used-part.js';

@@ -3,7 +3,7 @@ import type { TestCase } from '../../program/test-case.js';
 import type { MutantBuild } from './mutant-build.js';
 import type { Mutant } from '../../program/mutant.js';
 import type { Fate, Scorer } from './scoring.js';
-import { sampleOf, type Switched } from './switched.js';
+import { sampleOf, type Switched } from '../../exec/switched.js';
 
 export interface AddedCoverage {
   /** How many of the project's own tests passed, and so count. */

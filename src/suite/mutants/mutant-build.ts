@@ -1,22 +1,16 @@
 // Runs sequences against mutants in the harness, which takes a fork and no compiler for each.
 import type { ApiSpec } from '../../program/api-spec.js';
-import { describeObserved, type Ending, edgeOf, type Observed, type Trace } from '../../program/observation.js';
+import { describeObserved, type Ending, type Observed, type Trace } from '../../program/observation.js';
 import { keyOf, type Sequence } from '../../program/sequence.js';
 import { type Expected, isPinned, type Pinned, type SequenceTest } from '../../program/test-case.js';
 import type { Runner } from '../../exec/harness/runner.js';
-import { MOST_SWITCHES } from '../../program/mutant.js';
+import { switchesIn } from '../../program/mutant.js';
 
-/** runtime/meters.c counts each switch as an edge, downward from this one. */
-const LAST_EDGE = (1 << 22) - 1;
 /** For floating-point values. It is wider than a suite's own, so that a mutant killed here is killed by the written test. */
 const TOLERANCE = 1e-4;
 const FAILURES: readonly Ending[] = ['crash', 'hang', 'leak', 'exit'];
 /** An assertion on the first elements of an array looks at no fewer bytes than this. */
 const ELEMENT_BYTES = 4;
-
-/** The ids of the mutants whose code a sequence ran. */
-export const switchesIn = ({ features }: Trace): number[] =>
-  features.map((feature) => LAST_EDGE - edgeOf(feature)).filter((id) => id < MOST_SWITCHES);
 
 /** As much of a value as the assertion looks at. */
 function seenBy(expected: Expected, seen: Observed | undefined): string {

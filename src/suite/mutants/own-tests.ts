@@ -14,7 +14,7 @@ import { freshFolder, isInside, writeFiles } from '../../system/files.js';
 import type { Machine } from '../../system/machine.js';
 import { runConfined } from '../../system/sandbox.js';
 import type { TestGroup } from './scoring.js';
-import type { Switched } from './switched.js';
+import type { Switched } from '../../exec/switched.js';
 
 export interface OwnTestsInput {
   readonly machine: Machine;

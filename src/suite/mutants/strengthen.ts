@@ -14,7 +14,8 @@ import { Batcher } from '../../exec/harness/batcher.js';
 import { catalogueOf } from '../../search/catalogue.js';
 import { Generator } from '../../search/generator.js';
 import { withObserverCalls } from '../../search/observer-calls.js';
-import { type MutantBuild, switchesIn } from './mutant-build.js';
+import { switchesIn } from '../../program/mutant.js';
+import type { MutantBuild } from './mutant-build.js';
 
 export interface StrengthenPlan {
   readonly mutantBuild: MutantBuild;

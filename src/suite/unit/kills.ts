@@ -6,7 +6,7 @@ import type { ProgramBuilder } from '../../exec/programs/build.js';
 import { askReader } from '../../source/ask-reader.js';
 import type { Mutant } from '../../program/mutant.js';
 import { type TestGroup, Scorer } from '../mutants/scoring.js';
-import { sampleOf, switchUnit } from '../mutants/switched.js';
+import { sampleOf, switchUnit } from '../../exec/switched.js';
 import { contentId } from '../../program/content-id.js';
 import { LENIENT } from '../../build/flags.js';
 import { runTool, type Variant } from '../../build/variants.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sampleOf } from '../../../src/suite/mutants/switched.js';
+import { sampleOf } from '../../../src/exec/switched.js';
 
 test('a smaller sample is part of a larger one, so what is held out covers it', () => {
   const mutants = Array.from({ length: 60 }, (_, id) => ({

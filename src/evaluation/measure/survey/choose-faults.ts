@@ -11,7 +11,7 @@ import { edgeOf, type Trace } from '../../../program/observation.js';
 import { Random } from '../../../program/random.js';
 import { search } from '../../../search/search.js';
 import { readApi } from '../../../source/api/read.js';
-import { switchesIn } from '../../../suite/mutants/mutant-build.js';
+import { switchesIn } from '../../../program/mutant.js';
 import { withScratch } from '../../../system/cache.js';
 import { firstError, parseDiagnostics } from '../../../system/diagnostics.js';
 import { SILENT } from '../../../system/progress.js';

@@ -11,6 +11,7 @@ import { isBrokenIn } from '../../../findings/group.js';
 import { type KnownFindings, reviewKnown } from '../../../findings/known.js';
 import { pinsFailure } from '../../../findings/property-taint.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
+import { checkShortcuts } from '../../../findings/shortcuts/check.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../../findings/triage.js';
 import { retiredIds } from '../../../findings/verdicts.js';
 import { mineInvariants } from '../../../search/miner/miner.js';
@@ -87,9 +88,10 @@ export async function deriveFindingsAndTests({
   const triaging = withRunner(harness, async (runner) => {
     const context = openTriageContext(oracles, runner, isHurried ? EFFORT.hurried : EFFORT.usual);
     const sequences = drafts.map(({ sequence }) => sequence);
-    const replayed = triesOtherBuilds
-      ? await replayInOtherBuilds({ ...subject, oracles, searched, sites, seed, progress, drafts: sequences })
-      : undefined;
+    const replaying = { ...subject, oracles, searched, sites, seed, progress, drafts: sequences };
+    const [replayed, shortcuts] = triesOtherBuilds
+      ? await Promise.all([replayInOtherBuilds(replaying), checkShortcuts(replaying)])
+      : [];
     const { brokenRules, ...lists } = await triage(context, {
       violationLog,
       endings,
@@ -98,7 +100,7 @@ export async function deriveFindingsAndTests({
       retired: retiredIds(verdicts),
       known: knowledge.present,
       onJudged,
-      elsewhere: replayed?.defects,
+      elsewhere: [...(replayed?.defects ?? []), ...(shortcuts?.defects ?? [])],
     });
     // A short search may not meet an earlier finding again, and must still not pin what that says is wrong.
     const unmet = earlier.findings.flatMap(({ key, kind }) =>
@@ -115,6 +117,7 @@ export async function deriveFindingsAndTests({
           async (each) =>
             isRepeatedIn(each, sequence) ||
             (replayed?.suspect.has(sequence) && mayShowElsewhere(each, sequence)) ||
+            shortcuts?.spoiled.get(each.key)?.has(sequence) ||
             (await makesBadState(context, each, sequence.steps)) ||
             (isPropertyKey(each.key)
               ? pinsFailure(context, each.reproducer, sequence.steps)

@@ -3,25 +3,25 @@ import { realpathSync } from 'node:fs';
 import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import pMap from 'p-map';
-import { askReader } from '../../source/ask-reader.js';
-import { contentId } from '../../program/content-id.js';
-import { lineFinder } from '../../program/c-source.js';
-import { LENIENT, type Unit } from '../../build/flags.js';
-import type { Library } from '../../build/library.js';
-import { runTool } from '../../build/variants.js';
-import { cached } from '../../system/cache.js';
-import { firstError, parseDiagnostics } from '../../system/diagnostics.js';
-import { JobError } from '../../system/errors.js';
-import { isInside, packageFile, readBytes } from '../../system/files.js';
-import type { Machine } from '../../system/machine.js';
-import { MOST_SWITCHES, type Mutant, oneLine, type MutationSite, withSwitches } from '../../program/mutant.js';
+import { askReader } from '../source/ask-reader.js';
+import { contentId } from '../program/content-id.js';
+import { lineFinder } from '../program/c-source.js';
+import { LENIENT, type Unit } from '../build/flags.js';
+import type { Library } from '../build/library.js';
+import { runTool } from '../build/variants.js';
+import { cached } from '../system/cache.js';
+import { firstError, parseDiagnostics } from '../system/diagnostics.js';
+import { JobError } from '../system/errors.js';
+import { isInside, packageFile, readBytes } from '../system/files.js';
+import type { Machine } from '../system/machine.js';
+import { MOST_SWITCHES, type Mutant, oneLine, type MutationSite, withSwitches } from '../program/mutant.js';
 
-export interface Switched {
+export interface Switched<Site = unknown> {
   /** A copy, whose own sources hold the switches. */
   readonly library: Library;
   /** The mutants, and the probes, which change nothing and only show that their line ran. */
-  readonly switches: readonly Mutant[];
-  readonly mutants: readonly Mutant[];
+  readonly switches: readonly (Mutant & Site)[];
+  readonly mutants: readonly (Mutant & Site)[];
 }
 
 const LONGEST_SHOWN = 80;
@@ -37,12 +37,12 @@ function constantsBehind(lines: readonly string[], line: number, found = new Set
 }
 
 /** Writes the file, and takes out the mutants that the compiler refuses, as where a constant is needed. */
-export async function switchUnit(
+export async function switchUnit<Own extends Mutant>(
   machine: Machine,
   library: Library,
   unit: Unit,
-  all: readonly Mutant[],
-): Promise<Mutant[]> {
+  all: readonly Own[],
+): Promise<Own[]> {
   if (all.length === 0) return [];
   const source = readBytes(unit.file);
   const [prelude, lineAt] = [await readFile(packageFile('runtime/mutants.h'), 'latin1'), lineFinder(source)];
@@ -81,17 +81,28 @@ export async function switchUnit(
   }
 }
 
+/** A build may also compile a source from the system's folders, which must stay as it is. */
+export const switchableUnits = ({ units, home }: Library): Unit[] =>
+  units.filter(({ own, file }) => own && isInside(realpathSync(home), realpathSync(dirname(file))));
+
 export async function switchMutants(machine: Machine, original: Library): Promise<Switched> {
-  // A build may also compile a source from the system's folders, which must stay as it is.
-  const isCopied = (file: string): boolean => isInside(realpathSync(original.home), realpathSync(dirname(file)));
-  const units = original.units.filter(({ own, file }) => own && isCopied(file));
-  const sites = await askReader(machine, original, 'sites', units);
+  const sites = await askReader(machine, original, 'sites', switchableUnits(original));
   const count = sites.flat().length;
   if (count === 0 || count >= MOST_SWITCHES)
     throw new JobError(
       `The library has ${count === 0 ? 'no code in source files' : 'too much code'} to mutate.`,
       'Choose its files under [build] sources.',
     );
+  return switchSites(machine, original, sites);
+}
+
+/** `sites` has a list for each of the `switchableUnits`. */
+export async function switchSites<Site extends MutationSite>(
+  machine: Machine,
+  original: Library,
+  sites: readonly (readonly Site[])[],
+): Promise<Switched<Site>> {
+  const units = switchableUnits(original);
   const home = join(original.home, `mutants-${contentId([sites, readBytes(packageFile('runtime/mutants.h'))])}`);
   const library = {
     ...(JSON.parse(JSON.stringify(original).replaceAll(`${original.home}/`, `${home}/`)) as Library),
