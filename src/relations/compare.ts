@@ -1,6 +1,8 @@
 // Checks that two values, two calls or two objects agree.
 import { isText } from '../program/api.js';
 import { allOf, binary, builtin, type Expression, literal, NIL, not } from '../program/expression.js';
+import { ownName } from '../program/cpp-name.js';
+import { named } from '../program/lexicon.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import type { Callable } from '../program/api-spec.js';
 import { type Arg, isBytes, MAX_STEPS, NULL, number, refTo, type Step } from '../program/sequence.js';
@@ -24,7 +26,7 @@ const CROWDED = 0.7 * MAX_STEPS;
 const FARTHEST = 64;
 
 export const breadthOf = ({ isBrief }: RelationTest): typeof BREADTH.full => BREADTH[isBrief ? 'brief' : 'full'];
-export const hasRoom = ({ steps }: RelationTest): boolean => steps.length < CROWDED;
+export const hasRoom = ({ steps }: RelationTest, spare = 0): boolean => steps.length + spare < CROWDED;
 
 export interface AnswerComparison {
   /** Whether floats may differ by rounding. */
@@ -104,14 +106,18 @@ export function checkSameAnswers(
 function checkSameParts(test: RelationTest, actual: SlotValue, expected: SlotValue, comparing: AnswerComparison): void {
   const { traits, salt } = test;
   const type = actual.slot.object;
-  const isPlain = (each: Callable): boolean => traits.dataflow(each).inputs.length === 0;
-  const own = partsOf(traits, type).filter(
-    (each) =>
-      each.operation.kind === 'helper' || test.except !== undefined || traits.observerCalls(type).includes(each),
-  );
-  const asked = comparing.depth === 1 ? traits.observerCalls(type).filter(isPlain) : [];
-  const [next] = comparing.depth === 1 && test.except ? drainsOf(traits, type) : [];
-  const parts = [...new Set([...own, ...asked])].filter((each) => !traits.isUnspecified(each));
+  // Which numbers a handle is made of is the library's own affair. Later calls show whether it works.
+  if (named('ticket', ownName(type ?? '')) && traits.on(type).length === 0) return;
+  const [isOuter, isWide] = [comparing.depth === 1, test.except !== undefined];
+  const parts = traits.memoized(`compared parts ${type} ${isOuter} ${isWide}`, () => {
+    const usual = traits.observerCalls(type);
+    const own = partsOf(traits, type).filter(
+      (each) => each.operation.kind === 'helper' || isWide || usual.includes(each),
+    );
+    const asked = isOuter ? usual.filter((each) => traits.dataflow(each).inputs.length === 0) : [];
+    return [...new Set([...own, ...asked])].filter((each) => !traits.isUnspecified(each));
+  });
+  const [next] = isOuter && isWide ? drainsOf(traits, type) : [];
   const calls = [
     ...test.some(allowedOn(test, parts, actual.arg, expected.arg), BREADTH.brief.plain),
     ...allowedOn(test, next ? Array.from({ length: BREADTH.full.items }, () => next) : [], actual.arg, expected.arg),
@@ -137,16 +143,16 @@ export function askBoth(
   });
 }
 
-const followed = new WeakMap<RelationTest, { lifetimes: Lifetimes; steps: Step[] }>();
+const followed = new WeakMap<RelationTest, { lifetimes: Lifetimes; count: number; last: Step | undefined }>();
 
 /** Those of the calls that may be made on all of the objects, after the steps so far. */
 export function allowedOn(test: RelationTest, callables: readonly Callable[], ...objects: Arg[]): Callable[] {
   if (callables.length === 0) return [];
   const known = followed.get(test);
-  const isCurrent = known !== undefined && test.steps[known.steps.length - 1] === known.steps.at(-1);
-  const { lifetimes, steps } = isCurrent ? known : { lifetimes: new Lifetimes(test.spec), steps: [] };
-  for (const step of test.steps.slice(steps.length)) lifetimes.apply(step);
-  followed.set(test, { lifetimes, steps: [...test.steps] });
+  const isCurrent = known !== undefined && test.steps[known.count - 1] === known.last;
+  const { lifetimes, count } = isCurrent ? known : { lifetimes: new Lifetimes(test.spec), count: 0 };
+  for (const step of test.steps.slice(count)) lifetimes.apply(step);
+  followed.set(test, { lifetimes, count: test.steps.length, last: test.steps.at(-1) });
   return callables.filter((callable) => {
     const { subject } = test.traits.dataflow(callable);
     const role = callable.contract.roles[subject];

@@ -1,7 +1,10 @@
 // Picks out functions by their effect on their object, which spares trying the laws that would be empty.
+import { quotesOf } from '../contracts/docs/phrases.js';
 import type { Callable } from '../program/api-spec.js';
 import type { Quote } from '../program/contract.js';
 import { takesPath } from '../program/contract.js';
+import { ownName } from '../program/cpp-name.js';
+import { identifiersIn } from '../program/words.js';
 import { caveat, type Effects } from './relation.js';
 import { onlyAsks } from './sight.js';
 import type { ApiTraits } from './traits.js';
@@ -26,6 +29,10 @@ export const evictionIn = (traits: ApiTraits, callable: Callable): Quote | undef
   traits.memoized(`eviction ${traits.typeOf(callable)}`, () =>
     caveat(traits.on(traits.typeOf(callable)), 'pushingOut'),
   );
+
+/** Whether the docs of one function name another. */
+export const refersTo = (speaker: Callable, { name }: Callable): boolean =>
+  quotesOf(speaker, 'own').some(({ text }) => identifiersIn(text).includes(ownName(name)));
 
 export const shareAnEffect = (effects: Effects, a: Callable, b: Callable): boolean =>
   effects.changedBy(a).some((name) => effects.changedBy(b).includes(name));

@@ -6,7 +6,7 @@ import { binary, type Expression, literal } from '../program/expression.js';
 import { Lifetimes } from '../program/lifetimes.js';
 import { type Arg, refTo, type Step } from '../program/sequence.js';
 import { checkSameObserverCalls } from './compare.js';
-import { canReplayHistory, Replica } from './paired-runs.js';
+import { asGiven, canReplayHistory, compareRuns, onSubjectAlone, Replica } from './paired-runs.js';
 import { need, type RelationTest } from './relation-test.js';
 import type { ApiTraits } from './traits.js';
 
@@ -79,6 +79,20 @@ export function checkBecomes(
   if (!isControl) test.keep(anchor);
   for (const [target, source] of pairs)
     checkSameObserverCalls(test, isControl ? source : target, replica.arg(source), observerCalls);
+}
+
+/** Checks that after the anchor, which takes two objects, the first goes on as the second would have. */
+export function checkGoesOnAsSource(test: RelationTest): void {
+  const [target, source] = operands(test.anchor);
+  compareRuns(test, {
+    expected(run) {
+      run.replayAll(test.before);
+      run.substitute(target, run.arg(source));
+    },
+    actual: asGiven(test),
+    further: test.after.filter((step) => onSubjectAlone(test, step)),
+    excepts: true,
+  });
 }
 
 /** Up to `count` live objects of a type, other than the `taken`. */

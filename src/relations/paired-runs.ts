@@ -23,7 +23,9 @@ import { allowedOn, askBoth, breadthOf, checkSameAnswers, checkSameObserverCalls
 import { need, type RelationTest } from './relation-test.js';
 import { allObservers, drainsOf, isIncidental, onlyAsks } from './sight.js';
 
-const MOST_FURTHER_STEPS = { brief: 6, full: 16 };
+const MOST_FURTHER_STEPS = { brief: 6, full: 40 };
+/** The steps that the further calls leave free, to look at both objects in the end. */
+const LAST_LOOK = 16;
 /** Among the exceptions of a law, it stands for every call after the anchor that is no query. */
 export const LATER_CHANGES = 'later changes';
 const LARGEST_TAME = 10_000;
@@ -81,6 +83,8 @@ export interface RunPair {
   actual(run: Replica): void;
   /** What both go on to do. By default, the rest of the sequence. */
   readonly further?: readonly Step[];
+  /** Those of them that only the actual run makes. */
+  readonly isExtra?: (step: Step) => boolean;
   /** The calls whose results are compared. By default, all whose results are specified. */
   readonly counts?: (callable: Callable) => boolean;
   /** Whether to skip the properties that the docs exempt from the anchor, as in "the tag is not copied". */
@@ -146,15 +150,22 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
   const isHeard = scripts.length > 0 && scripts.every((script) => script === 'zero' || script === 'one');
   const logger = isHeard && test.except?.includes(TAKE_LOG) === false ? spec.find(TAKE_LOG) : undefined;
   let isAlive = true;
+  // The questions since the last change, which need not be asked again.
+  let ending: Step[] = [];
   const buffers: (readonly [Step, Step])[] = [];
   for (const step of further) {
-    if (!hasRoom(test)) break;
+    if (!hasRoom(test, step === further[0] ? 0 : LAST_LOOK)) break;
+    if (pair.isExtra?.(step)) {
+      for (const run of test.isControl ? [expected, actual] : [actual]) run.replay(step);
+      continue;
+    }
     const callable = spec.get(step.op);
     const log = (): Step | undefined =>
       logger && counts(callable) ? test.again({ op: logger.name, args: [] }) : undefined;
     const [, wanted, wantedLog, got, gotLog] = [log(), expected.replay(step), log(), actual.replay(step), log()];
     if (wantedLog && gotLog) test.check(TAKE_LOG, builtin('same_text', test.result(gotLog), test.result(wantedLog)));
     if (counts(callable)) checkSameAnswers(test, got, wanted, pair);
+    ending = onlyAsks(traits, callable) && usesObject(step, subject) ? [...ending, step] : [];
     if (callable.operation.kind === 'write') buffers.push([got, wanted]);
     isAlive &&= !(usesObject(step, subject) && !traits.calls.includes(callable) && callable.operation.kind === 'call');
   }
@@ -167,7 +178,10 @@ export function compareRuns(test: RelationTest, pair: RunPair): void {
   if (!isAlive) return;
   const objects = [actual.arg(subject), expected.arg(subject)] as const;
   test.optionally(() => pair.atEnd?.(objects));
-  checkSameObserverCalls(test, ...objects, observers.filter(counts), pair.isNear);
+  const isAsked = (each: Callable): boolean =>
+    !test.isBrief && traits.dataflow(each).inputs.length > 0 && ending.some(({ op }) => op === each.name);
+  const left = observers.filter((each) => counts(each) && !isAsked(each));
+  checkSameObserverCalls(test, ...objects, left, pair.isNear);
   const takers = traits.takers(type).filter((each) => each.contract.yields.length === 0);
   const all = [...new Set([...takers, ...(test.except ? drainsOf(traits, type) : [])])];
   for (const taker of test.some(allowedOn(test, all.filter(counts), ...objects), 1)) {

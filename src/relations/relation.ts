@@ -63,6 +63,8 @@ export interface ObjectLaws {
   candidates?(traits: ApiTraits, effects: Effects): readonly LawCandidate[];
   /** What shows that a law is meant, where no name led to the rule. */
   readonly hint?: (traits: ApiTraits, ...members: Callable[]) => string | undefined;
+  /** Its tests need another call of its last function, before or after the anchor. */
+  readonly borrowsCall?: boolean;
   /** It allows no exceptions. */
   readonly isExact?: boolean;
   /** Its tests heed `isContrast`. A law is kept only if they then fail. */

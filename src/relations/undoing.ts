@@ -1,6 +1,7 @@
 // What the relations share in which one call takes back another.
 import type { Callable } from '../program/api-spec.js';
 import { anyOf, binary, type Expression } from '../program/expression.js';
+import { named } from '../program/lexicon.js';
 import type { Arg, Step } from '../program/sequence.js';
 import { lengthOfValue } from './compare.js';
 import { areAlike } from './dataflow.js';
@@ -31,11 +32,13 @@ export const isPrefixed = (traits: ApiTraits, act: Callable, undo: Callable): bo
 export const areNamedSo = (traits: ApiTraits, act: Callable, undo: Callable): boolean =>
   isPrefixed(traits, act, undo) || (traits.does(act, 'nests') && traits.does(undo, 'unnests'));
 
-export function supportOf(traits: ApiTraits, act: Callable, undo: Callable): Support {
-  const isNamed = areNamedSo(traits, act, undo) || traits.does(undo, 'reverts');
+export function supportOf(traits: ApiTraits, source: string, act: Callable, undo: Callable): Support {
+  // What is given a handle of its own takes the place of nothing else.
+  const isHandle = source === 'outputs' && traits.dataflow(undo).inputs.every(({ name }) => named('ticket', name));
+  const isNamed = isHandle || areNamedSo(traits, act, undo) || traits.does(undo, 'reverts');
   return unless(
     tried(isNamed ? `the names say that ${undo.name} undoes ${act.name}` : undefined),
-    caveat([act, undo], 'joining', 'overwriting', 'clamping') ??
+    (isHandle ? undefined : caveat([act, undo], 'joining', 'overwriting', 'clamping')) ??
       (traits.does(act, 'stores') ? evictionIn(traits, act) : undefined),
   );
 }

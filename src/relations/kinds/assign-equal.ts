@@ -1,11 +1,21 @@
-import { areApart, binaries, checkBecomes, classOfBoth, operands, withReplica } from '../operators.js';
+import {
+  areApart,
+  binaries,
+  checkBecomes,
+  checkGoesOnAsSource,
+  classOfBoth,
+  operands,
+  withReplica,
+} from '../operators.js';
 import { law, type Relation } from '../relation.js';
 import { need } from '../relation-test.js';
 
 /** After an assignment, by copy or by move, the target is what the source was. */
 export const assignEqual: Relation = {
   name: 'assign-equal',
+  weight: 3,
   isUnmistakable: true,
+  paired: { isExact: true },
   suggest: (traits) => binaries(traits, 'assign'),
   instantiate(_, assignment) {
     const type = classOfBoth(assignment);
@@ -16,6 +26,7 @@ export const assignEqual: Relation = {
       derive(test) {
         const [target, source] = operands(test.anchor);
         need(areApart(test, target, source));
+        if (test.after.length > 0 && !test.isBrief && test.salt % 4 > 0) return checkGoesOnAsSource(test);
         checkBecomes(test, withReplica(test), type, [[target, source]]);
       },
     };

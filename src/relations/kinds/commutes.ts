@@ -1,6 +1,5 @@
 import { saying } from '../../contracts/docs/phrases.js';
 import { type Step, without } from '../../program/sequence.js';
-import { shareAnEffect } from '../effects.js';
 import { compareRuns, type Replica } from '../paired-runs.js';
 import { type Relation, tried } from '../relation.js';
 import { need } from '../relation-test.js';
@@ -11,15 +10,7 @@ export const commutes: Relation = {
   name: 'commutes',
   weight: 0.3,
   paired: {
-    candidates(traits, effects) {
-      const changers = plainChangers(traits, effects);
-      return changers.flatMap((first, index) =>
-        changers
-          .slice(index)
-          .filter((second) => shareAnEffect(effects, first, second))
-          .map((second) => ({ members: [first, second] })),
-      );
-    },
+    candidates: (traits, effects) => plainChangers(traits, effects).map((each) => ({ members: [each, each] })),
   },
   instantiate(traits, first, second) {
     if (traits.typeOf(first) === undefined || traits.typeOf(first) !== traits.typeOf(second)) return undefined;

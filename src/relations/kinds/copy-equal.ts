@@ -7,6 +7,7 @@ import type { Relation } from '../relation.js';
 /** A copy is equal to its original, and goes on as the original would have. */
 export const copyEqual: Relation = {
   name: 'copy-equal',
+  weight: 3,
   isUnmistakable: true,
   paired: COPY_LAWS,
   suggest: suggestCopiers,

@@ -6,6 +6,7 @@ import { extentOf, variantsOf, partsOfWork, compareWith, SAME_WORK } from '../ex
 /** One call for an amount, a range or some bytes does what two calls do that share them out. */
 export const inParts: Relation = {
   name: 'in-parts',
+  isFitted: true,
   paired: {
     hasContrast: true,
     candidates: (traits, effects) => visibleChangers(traits, effects).flatMap((each) => variantsOf(traits, [each])),
@@ -19,7 +20,8 @@ export const inParts: Relation = {
       statement: `one ${whole.name} does what two do that share out its ${what}`,
       support: unless(
         tried(SAME_WORK),
-        caveat([whole], 'coarse', 'overwriting', 'eachCall') ?? evictionIn(traits, whole),
+        caveat([whole], 'coarse', 'overwriting', 'eachCall') ??
+          (names.length > 1 || traits.does(whole, 'takesItems') ? evictionIn(traits, whole) : undefined),
       ),
       derive(test) {
         const inputs: Key[] = test.inputs(test.anchor);

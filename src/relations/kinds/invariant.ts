@@ -61,7 +61,9 @@ function supportOf(traits: ApiTraits, changer: Callable, observers: readonly Cal
   const [setting] = terms.flatMap((each) => (each.of === 'setting' ? each.name : []));
   const [first, second] = observers;
   const isState = terms.every(({ of }) => of === 'after' || of === 'setting');
-  const counts = terms.some(({ of }) => of === 'output') ? saying([changer], 'counts', 'own') : undefined;
+  // A figure with a long name measures something special, which follows the count only in simple states.
+  const isPlain = observers.every((each) => traits.words(each).length <= 2);
+  const counts = isPlain && terms.some(({ of }) => of === 'output') ? saying([changer], 'counts', 'own') : undefined;
   const rises = operator === '<' && first ? saying([first], 'everGreater', 'own') : undefined;
   const excepted = (hint: string): Support =>
     unless(tried(hint), caveat([changer, ...observers], 'clamping', 'exception', 'accident'));
@@ -81,9 +83,7 @@ function supportOf(traits: ApiTraits, changer: Callable, observers: readonly Cal
   if (operator === '<=' && setting !== undefined)
     return named('limit', setting) ? excepted(`${setting} is named as a limit`) : tried();
   if (operator === '<=')
-    return second && first === size && traits.does(second, 'capacity')
-      ? excepted(`${second.name} is named as a limit`)
-      : tried();
+    return second && traits.does(second, 'capacity') ? excepted(`${second.name} is named as a limit`) : tried();
   // What leaves an object is counted somewhere. Two other figures may move in step only until something wraps around.
   const countsLosses = observers.length > 1 && observers.some((each) => each === size);
   const isBalance = operator === '==' && (isState ? left.length + right.length > 2 : countsLosses);

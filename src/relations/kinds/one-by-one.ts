@@ -8,6 +8,7 @@ import { MOST_CALLS, extentOf, variantsOf, spanOf, keysOf, compareWith, SAME_WOR
 /** One call for an amount or a range does what another function does when it is called for each unit. */
 export const oneByOne: Relation = {
   name: 'one-by-one',
+  isFitted: true,
   paired: {
     hasContrast: true,
     candidates: (traits, effects) =>

@@ -24,7 +24,8 @@ function mayWrite(traits: ApiTraits, callable: Callable): boolean {
 /** Asking a question changes no later answer. It does where a cache or a hint is not kept up to date. */
 export const queryChangesNothing: Relation = {
   name: QUERY,
-  weight: 1.5,
+  isFitted: true,
+  weight: 2,
   paired: {
     isExact: true,
     candidates: (traits, { calls }) =>
@@ -59,6 +60,8 @@ export const queryChangesNothing: Relation = {
             const first = run.replay(anchor);
             if (!traits.isQuery(query) && test.salt % 2 === 0) checkSameAnswers(test, test.again(first), first);
           },
+          // Calls that both runs make would bring their caches into step.
+          isExtra: ({ op, id }) => op === query.name && (Math.imul(id + 1, 0x9e37_79b1) >>> 16) % 2 === 0,
           // The cache is likeliest to serve the same function, and any other query may refresh it.
           atEnd(objects) {
             const others = chooseObserverCalls(test, [query]).map(([, keys]) => keys);

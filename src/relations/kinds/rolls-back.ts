@@ -22,9 +22,11 @@ export const rollsBack: Relation = {
   },
   instantiateVariant(traits, source, act, undo, between) {
     if (!fits(traits, source, act, undo)) return undefined;
+    const support = supportOf(traits, source, act, undo);
     return {
       statement: `${undo.name} undoes ${act.name} and any ${between.name} since`,
-      support: supportOf(traits, act, undo),
+      // To put back what was taken, or to drop a handle, is not meant to touch anything else.
+      support: { ...support, hint: traits.does(undo, 'unnests', 'reverts') ? support.hint : undefined },
       derive(test) {
         const calls = test.after.filter((step) => step.op === between.name && onSubjectAlone(test, step));
         const inside = calls.slice(0, 1 + (test.salt % MOST_BETWEEN));

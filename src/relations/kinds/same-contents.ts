@@ -103,6 +103,7 @@ function rebuild(test: RelationTest, run: Replica, load: Callable, at: number, s
  */
 export const sameContents: Relation = {
   name: 'same-contents',
+  isFitted: true,
   weight: 3,
   paired: { candidates },
   instantiate(traits, dump, ...[load]: (Callable | undefined)[]) {

@@ -1,11 +1,8 @@
-import { quotesOf } from '../../contracts/docs/phrases.js';
 import type { Callable } from '../../program/api-spec.js';
-import { ownName } from '../../program/cpp-name.js';
 import { number, type Step, text } from '../../program/sequence.js';
-import { identifiersIn } from '../../program/words.js';
 import { checkSameAnswers, type Key } from '../compare.js';
 import { areAlike, type ValueSlot } from '../dataflow.js';
-import { shareAnEffect, takesPlainValues, visibleChangers } from '../effects.js';
+import { refersTo, shareAnEffect, takesPlainValues, visibleChangers } from '../effects.js';
 import { compareRuns, succeeding } from '../paired-runs.js';
 import { type Effects, caveat, type LawCandidate, type Relation, tried, unless } from '../relation.js';
 import { need, type RelationTest } from '../relation-test.js';
@@ -48,6 +45,14 @@ function ways(traits: ApiTraits, first: Callable, others: readonly Callable[], s
     .map((other) => fillings(inputs, traits.dataflow(other).inputs, spare))
     .reduce<string[][][]>((all, lists) => all.flatMap((head) => lists.map((list) => [...head, list])), [[]])
     .filter((lists) => inputs.every((_, index) => lists.flat().includes(`$${index}`)))
+    .filter((lists) =>
+      others.every(
+        (other, at) =>
+          !areAlike(inputs[0], traits.dataflow(other).inputs[0]) ||
+          lists[at]?.[0] === '$0' ||
+          inputs[0]?.kind === 'number',
+      ),
+    )
     .map((lists) => ({ members: [first, ...others], variant: lists.join(';') }));
 }
 
@@ -85,9 +90,10 @@ function keysFrom(test: RelationTest, list: readonly string[]): Key[] {
 }
 
 function hintOf(traits: ApiTraits, first: Callable, others: readonly Callable[]): string | undefined {
-  const names = (speaker: Callable, { name }: Callable): boolean =>
-    quotesOf(speaker, 'own').some((quote) => identifiersIn(quote.text).includes(ownName(name)));
-  if (others.every((other) => names(first, other))) return `the docs of ${first.name} refer to the other calls`;
+  if (others.every((other) => refersTo(first, other))) return `the docs of ${first.name} refer to the other calls`;
+  const [out, back] = others;
+  if (traits.does(first, 'replaces') && out && back && traits.does(out, 'removes') && traits.does(back, 'adds'))
+    return 'the names say that to replace is to remove and then to add';
   const isVariant = (other: Callable): boolean =>
     traits.words(first).every((word) => traits.words(other).includes(word));
   return others.every(isVariant) ? 'the names differ only by an addition' : undefined;
@@ -96,7 +102,8 @@ function hintOf(traits: ApiTraits, first: Callable, others: readonly Callable[])
 /** A function does what a more general one does with some arguments fixed, or what two others do in turn. */
 export const standsFor: Relation = {
   name: 'stands-for',
-  weight: 0.7,
+  isFitted: true,
+  weight: 1.5,
   paired: { candidates, hasOneVariant: true },
   instantiateVariant(traits, variant, first, ...others) {
     const lists = listsIn(variant);

@@ -1,4 +1,12 @@
-import { areApart, binaries, checkBecomes, classOfBoth, operands, withReplica } from '../operators.js';
+import {
+  areApart,
+  binaries,
+  checkBecomes,
+  checkGoesOnAsSource,
+  classOfBoth,
+  operands,
+  withReplica,
+} from '../operators.js';
 import { law, type Relation } from '../relation.js';
 import { need } from '../relation-test.js';
 
@@ -6,6 +14,7 @@ import { need } from '../relation-test.js';
 export const swapExchanges: Relation = {
   name: 'swap-exchanges',
   isUnmistakable: true,
+  paired: { isExact: true },
   suggest: (traits) => binaries(traits, 'swap'),
   instantiate(_, swap) {
     const type = classOfBoth(swap);
@@ -16,6 +25,7 @@ export const swapExchanges: Relation = {
       derive(test) {
         const [a, b] = operands(test.anchor);
         need(areApart(test, a, b));
+        if (test.after.length > 0 && !test.isBrief && test.salt % 4 > 0) return checkGoesOnAsSource(test);
         checkBecomes(test, withReplica(test), type, [
           [a, b],
           [b, a],

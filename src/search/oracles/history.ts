@@ -12,6 +12,7 @@ import { Builder, MAX_BODY } from '../builder.js';
 import { objectRoles } from '../catalogue.js';
 import type { Generator } from '../generator.js';
 import { Palette } from '../palette.js';
+import { Sequel } from './future.js';
 import { isRegularSource, objectionTo } from './irregular.js';
 import type { OracleSet } from './oracle-set.js';
 
@@ -24,6 +25,8 @@ const CHURN = 0.3;
 const SHORT = [0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10, 13] as const;
 /** The shares of histories that are long, and that begin with a loop. One long one costs as much as ten others. */
 const GROWN = { long: 0.1, looped: 0.1 };
+/** The share of the other histories whose arguments come from a small world, and how many changes they have. */
+const DENSE = { share: 0.75, trial: [1, 2, 3, 4, 6, 8], attack: [3, 4, 6, 8, 10, 12, 16, 22] } as const;
 const MOST_ROUNDS = [70, 70, 140, 140, 300, 1100] as const;
 /** The steps that a long history leaves free for the relation. */
 const SPARE = 24;
@@ -196,6 +199,26 @@ export class HistoryGenerator {
     return { count: random.pick(SHORT), rounds };
   }
 
+  /** A history of many changes on a few values that meet, and then the call. */
+  private denseTo(callable: Callable, start: readonly Step[]): readonly Step[] | undefined {
+    const { random, hints, longest = MAX_BODY } = this.generator;
+    // An object that is made small is soon full.
+    const palette = random.chance(0.8) ? new Palette(random, hints, random.pick([2, 4, 8, 16]), false) : undefined;
+    const { builder, last } = this.draftCall(callable, start, palette);
+    const objects = (last?.args ?? []).map((arg) =>
+      this.hasState(builder.lifetimes.find(arg)?.type) ? arg : undefined,
+    );
+    const stateful = objects.filter((arg) => arg !== undefined);
+    if (stateful.length === 0) return undefined;
+    const sequel = new Sequel(this.oracles.traits, this.generator, builder.steps, stateful[0]);
+    for (const object of stateful) {
+      const count = random.pick(DENSE[longest > MAX_BODY ? 'attack' : 'trial']);
+      sequel.turnTo(object);
+      sequel.live(stateful.length > 1 ? random.below(count) : count, [callable], [], true);
+    }
+    return sequel.add(callable, 0.55, objects) && sequel.steps.length <= longest ? sequel.steps : undefined;
+  }
+
   /**
    * Gives each object of a call a history, mostly of changes, then makes the call, and adds a few more. The objects may
    * be those of the steps at `start`.
@@ -204,7 +227,11 @@ export class HistoryGenerator {
     const { random, hints, bytes } = this.generator;
     const hasState = objectRoles(callable).some(({ type }) => this.hasState(type));
     const { count, rounds } = hasState ? this.extent() : { count: random.pick([0, 0, 0, 1, 2]), rounds: 0 };
-    const isShared = random.chance(hasState ? (count > MAX_BODY || rounds > 0 ? 1 : 0.65) : 0.25);
+    const isGrown = count > MAX_BODY || rounds > 0;
+    const isDense = hasState && !isGrown && random.chance(DENSE.share);
+    const dense = isDense ? this.denseTo(callable, random.chance(0.4) ? start : []) : undefined;
+    if (dense) return dense;
+    const isShared = random.chance(hasState ? (isGrown ? 1 : 0.65) : 0.25);
     const palette = isShared
       ? new Palette(random, hints, count + rounds + random.pick([1, 1, 12]), bytes.isBold)
       : undefined;

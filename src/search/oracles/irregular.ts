@@ -5,12 +5,13 @@ import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import { type ApiRecord, pointee } from '../../program/api.js';
 import { MEMORY } from '../../program/contract.js';
+import { ownName } from '../../program/cpp-name.js';
 import { mentions, named } from '../../program/lexicon.js';
 import { Lifetimes, type Tracked } from '../../program/lifetimes.js';
 import type { Callable, ApiSpec } from '../../program/api-spec.js';
 import { isSmallValue } from '../../program/operation.js';
 import { usesPipes } from '../../program/pipes.js';
-import { keyOf, refIn, type Step } from '../../program/sequence.js';
+import { type Arg, keyOf, refIn, type Step } from '../../program/sequence.js';
 import { isFallback } from '../../relations/dataflow.js';
 import { foreignHandle, missedKind, wrongKind } from './object-kinds.js';
 
@@ -145,30 +146,36 @@ function staleLoan(
   return isStale ? `${op} is passed a borrowed pointer after its owner may have changed` : undefined;
 }
 
-/** An object that is made from another, and is no copy of it, may be a view of it. */
-function changedView(
-  spec: ApiSpec,
-  callable: Callable,
-  { args }: Step,
-  lifetimes: Lifetimes,
-  earlier: readonly Step[],
-): string | undefined {
-  const view = earlier.find((step) => {
+/** Whether it takes nothing but one object, and gives what that has come to, as the step of a cursor does. */
+const movesOn = ({ contract: { roles }, operation }: Callable): boolean =>
+  operation.result.kind !== 'void' && roles.slice(1).every(({ kind }) => kind === 'cell' || kind === 'output');
+
+/** An object that is made from another, and is no copy of it, may be a view of it. A change to one may spoil the other. */
+function changedView(spec: ApiSpec, own: Step, lifetimes: Lifetimes, earlier: readonly Step[]): string | undefined {
+  const { args } = own;
+  const takes = (given: readonly Arg[], objects: readonly Tracked[]): boolean =>
+    given.some((arg) => objects.some((object) => object === lifetimes.find(arg)));
+  for (const [at, step] of earlier.entries()) {
     const { name, contract } = spec.get(step.op);
-    if (!named('view', name)) return false;
-    const sources = step.args.flatMap((arg, index) =>
-      contract.yields.some(({ position }) => position === index) ? [] : (lifetimes.find(arg) ?? []),
+    if (!named('view', ownName(name))) continue;
+    const isMade = (index: number): boolean => contract.yields.some(({ position }) => position === index);
+    const sources = step.args.flatMap((arg, index) => (isMade(index) ? [] : (lifetimes.find(arg) ?? [])));
+    const views = lifetimes.objects.filter(
+      (object) =>
+        (object.ref.step === step.id &&
+          object.ownership !== 'borrowed' &&
+          object.type !== MEMORY &&
+          !object.isStruct) ||
+        step.args.some((arg, index) => isMade(index) && lifetimes.find(arg) === object),
     );
-    const made = lifetimes.objects.filter(
-      ({ ref, ownership, type, isStruct }) =>
-        ref.step === step.id && ownership !== 'borrowed' && type !== MEMORY && !isStruct,
-    );
-    const tied = sources.length > 0 ? [...sources, ...made] : [];
-    return args.some((arg) => tied.some((object) => object === lifetimes.find(arg)));
-  });
-  return view && mayChange(callable)
-    ? `${callable.name} changes an object that ${view.op} has tied to another`
-    : undefined;
+    if (sources.length === 0 || !takes(args, views)) continue;
+    const change =
+      mayChange(spec.get(own.op)) && !movesOn(spec.get(own.op))
+        ? own
+        : earlier.slice(at + 1).find((each) => takes(each.args, sources) && mayChange(spec.get(each.op)));
+    if (change) return `${change.op} changes an object that ${step.op} has tied to another`;
+  }
+  return undefined;
 }
 
 type StandingLiberty = Omit<Liberty, 'step'>;
@@ -215,7 +222,7 @@ function* liberties(spec: ApiSpec, steps: readonly Step[]): Generator<Liberty, u
         'other-kind',
         wrongKind(spec, callable, step, lifetimes) ?? foreignHandle(spec, callable, step, lifetimes),
       );
-      yield* taken('changed-view', changedView(spec, callable, step, lifetimes, earlier));
+      yield* taken('changed-view', changedView(spec, step, lifetimes, earlier));
       yield* taken('hand-filled', handMade(spec, callable, step, lifetimes, earlier, isTame));
       yield* taken('stale-loan', staleLoan(spec, step, lifetimes, earlier));
     }

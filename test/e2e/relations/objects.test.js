@@ -4,6 +4,7 @@ import { relationStatus } from '../../../src/findings/signs/rule.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { planFor } from '../../../src/pipeline/stages/search.js';
 import { Random } from '../../../src/program/random.js';
+import { MAX_STEPS } from '../../../src/program/sequence.js';
 import { catalogueOf } from '../../../src/search/catalogue.js';
 import { Generator } from '../../../src/search/generator.js';
 import { learnLaws } from '../../../src/search/laws/learn.js';
@@ -18,6 +19,9 @@ const LAWS = [
   ['the same with letters in it', 'rolls-back(draft_begin, draft_cancel, draft_add)'],
   ['an amount that differs from its parts', 'in-parts(wheel_turn)'],
   ['a limit that is passed', 'invariant(tray_pour, tray_level)'],
+  ['a hidden field that is not copied', 'copy-equal(rope_clone)'],
+  ['a handle that keeps a flag of its last use', 'undoes(rope_tie, rope_cut)'],
+  ['a count that outlasts its entry, in a set that has a cursor', 'last-call-wins(rack_remove, rack_hold)'],
 ];
 const CASES = 300;
 
@@ -34,7 +38,8 @@ const ruleOf = (key) => oracles.rules.find((rule) => rule.key === key);
 beforeAll(async () => {
   const subjects = await Promise.all([open([]), open(['FAULTY'])]);
   const [{ spec, choices, harness }] = subjects;
-  const generatorFor = (catalogue) => new Generator(catalogue, new Random(1), { hints: planFor(subjects[0]).hints });
+  const generatorFor = (catalogue, longest) =>
+    new Generator(catalogue, new Random(1), { hints: planFor(subjects[0]).hints, longest });
   const round = { choices, generatorFor, favourites: [], settled: new Set(), isAborted: () => false };
   const learned = await withRunner(harness, (runner) =>
     learnLaws(spec, { ...round, runner, runs: 20_000, ms: Infinity }),
@@ -42,7 +47,7 @@ beforeAll(async () => {
   oracles = new OracleSet(learned, choices);
   const attack = async (runner) => {
     const checker = new OutcomeChecker(oracles);
-    const fuzzer = new RelationFuzzer(oracles, generatorFor(catalogueOf(oracles.strict)), new Map());
+    const fuzzer = new RelationFuzzer(oracles, generatorFor(catalogueOf(oracles.strict), MAX_STEPS), new Map());
     for (const rule of LAWS.flatMap(([, key]) => ruleOf(key) ?? [])) {
       const cases = Array.from({ length: CASES }, () => fuzzer.caseFor(rule) ?? []).flat();
       const traces = await runner.trace(

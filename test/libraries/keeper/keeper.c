@@ -107,3 +107,95 @@ void tray_pour(tray *t, unsigned char amount) {
 }
 
 unsigned tray_level(const tray *t) { return t->level; }
+
+struct rope {
+    int places[8];
+    unsigned tied, loose;
+};
+
+rope *rope_new(void) { return calloc(1, sizeof(rope)); }
+void rope_free(rope *r) { free(r); }
+
+rope *rope_clone(const rope *r) {
+    rope *copy = malloc(sizeof *copy);
+    if (!copy) return NULL;
+    *copy = *r;
+#ifdef FAULTY
+    copy->loose = 0;
+#endif
+    return copy;
+}
+
+void rope_insert(rope *r, unsigned char pos) {
+    for (int id = 0; id < 8; id++)
+        if (r->places[id] > pos || (r->places[id] == pos && (r->loose >> id & 1))) r->places[id]++;
+}
+
+int rope_tie(rope *r, unsigned char pos, bool loose, int *id) {
+    for (int slot = 0; slot < 8; slot++) {
+        if (r->tied >> slot & 1) continue;
+        r->tied |= 1u << slot;
+        r->loose |= (unsigned)loose << slot;
+        r->places[slot] = pos;
+        *id = slot;
+        return 0;
+    }
+    return -1;
+}
+
+int rope_knot(const rope *r, int id) { return id >= 0 && id < 8 && (r->tied >> id & 1) ? r->places[id] : -1; }
+
+int rope_cut(rope *r, int id) {
+    if (rope_knot(r, id) < 0) return -1;
+    r->tied &= ~(1u << id);
+#ifndef FAULTY
+    r->loose &= ~(1u << id);
+#endif
+    return 0;
+}
+
+struct rack {
+    bool has[256];
+    unsigned holds[256];
+    int size, held;
+};
+
+rack *rack_new(void) { return calloc(1, sizeof(rack)); }
+void rack_free(rack *r) { free(r); }
+int rack_size(const rack *r) { return r->size; }
+int rack_held(const rack *r) { return r->held; }
+
+int rack_add(rack *r, unsigned char key) {
+    if (r->has[key]) return -1;
+    r->has[key] = true;
+    r->size++;
+    return 0;
+}
+
+int rack_hold(rack *r, unsigned char key) {
+    if (!r->has[key]) return -1;
+    if (r->holds[key]++ == 0) r->held++;
+    return 0;
+}
+
+int rack_remove(rack *r, unsigned char key) {
+    if (!r->has[key]) return -1;
+#ifdef FAULTY
+    if (r->holds[key] == 1) r->held--;
+#else
+    if (r->holds[key] > 0) r->held--;
+#endif
+    r->has[key] = false;
+    r->holds[key] = 0;
+    r->size--;
+    return 0;
+}
+
+void rack_iter_init(rack_iter *iter, const rack *r) { *iter = (rack_iter){r, 0}; }
+
+bool rack_iter_next(rack_iter *iter, int *key) {
+    while (iter->at < 256 && !iter->of->has[iter->at]) iter->at++;
+    if (iter->at == 256) return false;
+    *key = iter->at++;
+    return true;
+}

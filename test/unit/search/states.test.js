@@ -90,15 +90,15 @@ test('the texts of a palette are often prefixes of each other, or differ by case
 describe('histories', () => {
   const historiesWith = (options) => {
     const histories = new HistoryGenerator(oracles, generatorWith(options));
-    return times(600, () => histories.endingIn(oracles.strict.get('cell_remove_key')));
+    return times(1200, () => histories.endingIn(oracles.strict.get('cell_remove_key')));
   };
 
   test('are valid, and grow past a constant of the code by many calls and by loops', () => {
     const all = historiesWith({ longest: MAX_STEPS, interestingShare: 0.35, hints: { ...hints, numbers: [90] } });
     expect(all.filter((steps) => firstMisuse(oracles.strict, steps))).toEqual([]);
-    expect(all.filter((steps) => steps.length > 90).length).toBeGreaterThan(10);
-    expect(all.flat().filter(({ repeat }) => repeat?.limit >= 89 && repeat.limit <= 95).length).toBeGreaterThan(3);
-    expect(all.filter((steps) => steps.length <= 20).length).toBeGreaterThan(450);
+    expect(all.filter((steps) => steps.length > 90).length).toBeGreaterThan(20);
+    expect(all.flat().filter(({ repeat }) => repeat?.limit >= 89 && repeat.limit <= 95).length).toBeGreaterThan(6);
+    expect(all.filter((steps) => steps.length <= 20).length).toBeGreaterThan(900);
   });
 
   test('a short loop can be written out, with its counter', () => {

@@ -16,6 +16,8 @@ const LEAST_SHARE = 0.95;
 const LEAST_VALUES = 3;
 /** A bound is a limit if the figure is past half of it this often. */
 const LEAST_NEAR = 5;
+/** A sample that is past a bound counts so many times more than one that is near it. */
+const MISS = 3;
 const LARGEST = 2n ** 31n;
 
 const before = (term: FigureTerm): FigureTerm => ('figure' in term ? { of: 'before', figure: term.figure } : term);
@@ -24,6 +26,8 @@ interface FormulaFit {
   readonly holds: boolean;
   /** In how many samples both sides were equal. */
   readonly ties: number;
+  /** In how many it was false. */
+  readonly misses: number;
   readonly count: number;
   /** For each sample, the values of the terms. */
   readonly rows: readonly (readonly bigint[])[];
@@ -44,7 +48,13 @@ function fitOf(formula: Formula, samples: readonly FigureSample[]): FormulaFit {
     return isTrue === (!flag || rows[index]?.[0] !== 0n);
   });
   const holds = rows.length >= LEAST_SAMPLES && held.length >= LEAST_SHARE * rows.length;
-  return { holds, ties: gaps.filter((gap) => gap === 0n).length, count: rows.length, rows };
+  return {
+    holds,
+    misses: rows.length - held.length,
+    ties: gaps.filter((gap) => gap === 0n).length,
+    count: rows.length,
+    rows,
+  };
 }
 
 const varies = (
@@ -85,9 +95,12 @@ function stateFormulas(traits: ApiTraits, figures: readonly FigureTerm[], sample
     .flatMap((limit) => counts.map((each): Formula => ({ left: [each], operator: '<=', right: [limit] })))
     .map((formula) => ({ formula, ...fitOf(formula, samples) }))
     .filter((fit) => fit.holds && fit.ties < fit.count * LEAST_SHARE && allVary(fit))
-    .map((fit) => ({ ...fit, near: fit.rows.filter(([value = 0n, limit = 0n]) => 2n * value > limit).length }))
+    .map((fit) => ({
+      ...fit,
+      near: fit.rows.filter(([value = 0n, limit = 0n]) => 2n * value > limit && value > 1n).length,
+    }))
     .filter(({ near }) => near >= LEAST_NEAR)
-    .sort((a, b) => b.near - a.near)
+    .sort((a, b) => b.near - MISS * b.misses - (a.near - MISS * a.misses))
     .map(({ formula }) => formula);
   // A limit is meant for the figure that comes nearest to it, and bounds the others by chance.
   const bounds = firstOfEach(

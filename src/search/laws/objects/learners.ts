@@ -2,7 +2,7 @@
 import type { Callable } from '../../../program/api-spec.js';
 import type { FoundLaw } from '../../../program/contract.js';
 import { groupBy, inGroups } from '../../../program/lists.js';
-import { isChanger } from '../../../relations/effects.js';
+import { isChanger, refersTo } from '../../../relations/effects.js';
 import { invariant } from '../../../relations/kinds/invariant.js';
 import { queryChangesNothing } from '../../../relations/kinds/query-changes-nothing.js';
 import { rollsBack } from '../../../relations/kinds/rolls-back.js';
@@ -159,7 +159,14 @@ export async function findObjectLaws(learning: Learning): Promise<FoundLaw[]> {
     if (!surveys) break;
     // These tell of the history itself, or walk through it.
     const historical = calls.filter((each) => isChangeCounter(traits, each) || traits.does(each, 'replays'));
-    const incidental = [...incidentalFigures(traits, surveys), ...historical.map(({ name }) => name)];
+    // A call whose docs refer to a version number may act on it.
+    const counters = historical.filter((each) => traits.isQuery(each));
+    const guarded = calls.filter(
+      (each) =>
+        traits.dataflow(each).inputs.some(({ kind }) => kind === 'number') &&
+        counters.some((counter) => refersTo(each, counter)),
+    );
+    const incidental = [...incidentalFigures(traits, surveys), ...[...historical, ...guarded].map(({ name }) => name)];
     const rulesOf = (kinds: readonly Relation[]): Rule[] => {
       const effects = finder.effectsOf(calls, incidental);
       return kinds.flatMap((kind) =>

@@ -1,7 +1,7 @@
 // Tries a law that compares two runs, and finds the functions that tell them apart by design.
 import { refsIn } from '../../../program/expression.js';
 import { TAKE_LOG } from '../../../program/helpers.js';
-import { groupBy, sum } from '../../../program/lists.js';
+import { groupBy } from '../../../program/lists.js';
 import { describeObserved, isComplete, type Trace } from '../../../program/observation.js';
 import { keyOf } from '../../../program/sequence.js';
 import { LATER_CHANGES } from '../../../relations/paired-runs.js';
@@ -28,16 +28,16 @@ export interface ScreenedCase {
 }
 
 /** Each round gives more cases to a law that is still standing. */
-const ROUNDS = [6, 14, 44];
+const ROUNDS = [4, 12, 40];
 /** A law that only behaviour speaks for must hold in this many more. */
-const WITHOUT_HINT = 80;
+const WITHOUT_HINT = 50;
 const LEAST_CASES = 16;
 /** A function is an exception if the runs differ in this share of the cases that have it. */
-const BY_DESIGN = { plainly: 0.5, often: 0.15 };
+const BY_DESIGN = { plainly: 0.4, often: 0.15 };
 /** A law that more than behaviour speaks for may fail in this share of its cases, since it may have a bug. */
-const MOST_BROKEN = { hinted: 0.06, declared: 0.3, stated: 0.6 };
-/** Apart from the two commonest answers, which may mean nothing and an error, this share must be left. */
-const LEAST_VARIED = 0.2;
+const MOST_BROKEN = { hinted: 0.2, declared: 0.3, stated: 0.6 };
+/** Apart from the two commonest answers, which may mean nothing and an error, so many must be left. */
+const LEAST_VARIED = 3;
 /** So many cases are run with a part of the work left out, and this share of them must fail. */
 const CONTRAST = { cases: 16, broken: 0.35 };
 
@@ -85,13 +85,13 @@ export function explained(
         (isObserver(name) ? each.compared : each.further).has(name) || each.differed.includes(name);
       const blamed = failing.filter((each) => (isObserver(name) ? each.differed.includes(name) : isIn(each)));
       // A change is to blame only if the runs seldom differ without it, or if it is the first to answer differently.
-      const isFirst = blamed.filter(({ differed }) => differed[0] === name).length >= 2;
+      const firsts = blamed.filter(({ differed }) => differed[0] === name).length;
       const elsewhere = (failing.length - blamed.length) / Math.max(1, cases.length - cases.filter(isIn).length);
       const share = blamed.length / cases.filter(isIn).length;
-      const isCause = isObserver(name) || isFirst || (share >= BY_DESIGN.plainly && elsewhere < share / 3);
-      // One case is enough against a change that was seldom made.
-      const isEnough = blamed.length >= 2 || (!isObserver(name) && share >= BY_DESIGN.plainly);
-      return isEnough && isCause && share >= BY_DESIGN.often ? share : 0;
+      if (isObserver(name)) return blamed.length >= 2 && share >= BY_DESIGN.often ? share : 0;
+      // One case is enough against a change that was seldom made, if it gave the other answer itself.
+      const isCause = firsts > 0 || (blamed.length >= 2 && elsewhere < share / 3);
+      return isCause && share >= BY_DESIGN.plainly ? share : 0;
     };
     const suspects = [...new Set(failing.flatMap(({ differed, further }) => [...differed, ...further]))];
     const [name] = suspects
@@ -108,8 +108,10 @@ export function explained(
 }
 
 function hasVariedAnswers(cases: readonly ScreenedCase[]): boolean {
-  const counts = [...groupBy(cases, ({ answer }) => answer).values()].map(({ length }) => length).sort((a, b) => b - a);
-  return sum(counts.slice(2)) >= LEAST_VARIED * cases.length;
+  const groups = [...groupBy(cases, ({ answer }) => answer).values()].sort((a, b) => b.length - a.length);
+  const telling = groups.slice(2).flat();
+  const held = telling.filter(({ differed }) => differed.length === 0).length;
+  return held >= LEAST_VARIED && held >= (1 - MOST_BROKEN.declared) * telling.length;
 }
 
 /** Whether the comparison can see the work that the law is about. */

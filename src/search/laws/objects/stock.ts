@@ -41,8 +41,8 @@ export class Stock {
     // Drawing the function first gives a state that is seldom reached, such as one after an undo, its turn.
     const other = random.pick(traits.on(traits.typeOf(callable)));
     const past = random.pick(this.byFunction.get(other?.name ?? '') ?? this.byType.get(traits.typeOf(callable)) ?? []);
-    const sequel = past && past.length < LONGEST ? new Sequel(traits, generator, past, 1) : undefined;
-    return sequel?.add(callable) && sequel.steps;
+    const sequel = past && past.length < LONGEST ? new Sequel(traits, generator, past) : undefined;
+    return sequel?.add(callable, 0.5) && sequel.steps;
   }
 
   /** Up to `count` regular cases of a rule. With `isNew`, none has a history that is in stock. */

@@ -6,7 +6,7 @@ import { exactly } from '../../../program/integers.js';
 import { groupBy } from '../../../program/lists.js';
 import { isComplete, type Trace } from '../../../program/observation.js';
 import { keyOf } from '../../../program/sequence.js';
-import { allowedOn, checkSameAnswers, chooseObserverCalls } from '../../../relations/compare.js';
+import { allowedOn, askBoth, chooseObserverCalls, hasRoom } from '../../../relations/compare.js';
 import {
   type Figure,
   FigureReader,
@@ -15,6 +15,7 @@ import {
   type FigureReading,
   settingsOf,
 } from '../../../relations/figures.js';
+import { Replica } from '../../../relations/paired-runs.js';
 import { type Rule, tried } from '../../../relations/relation.js';
 import type { RelationTest } from '../../../relations/relation-test.js';
 import { allObservers, isDump, WHOLE } from '../../../relations/sight.js';
@@ -42,7 +43,10 @@ function valueIn(trace: Trace, expression: Expression): bigint | undefined {
   return typeof value === 'bigint' ? value : undefined;
 }
 
-/** Reads every figure and asks some observers, on both sides of the anchor. A check fails where an answer changes. */
+/**
+ * Reads every figure on both sides of the anchor. A check fails where an observer then tells the object from a twin that
+ * was spared the call. An answer from before the call would not do, since it may be borrowed from the object.
+ */
 function lookAround(test: RelationTest): Map<string, FigureReading> {
   const readings = new Map<string, FigureReading>();
   const { traits, anchor, subject } = test;
@@ -67,21 +71,23 @@ function lookAround(test: RelationTest): Map<string, FigureReading> {
       .map((each) => [each, WHOLE] as const),
     ...chooseObserverCalls(test, observers),
   ];
-  // A query that is not const may leave a trace, as in the order of a cache. The others must see that both times.
-  const earlier = calls
-    .sort(([a], [b]) => Number(traits.isConst(a)) - Number(traits.isConst(b)))
-    .map(([observer, keys]) => test.observe(observer, subject, keys));
   read(figures.map((figure) => ({ of: 'before', figure })));
+  const twin = new Replica(test);
+  twin.replayAll([...test.steps]);
   test.keep(anchor);
   test.assumeSuccess(anchor);
   readings.set(SUCCEEDED, { value: test.succeeded(anchor), given: [] });
+  const asked = test.steps.length;
   read([
     ...figures.map((figure) => ({ of: 'after', figure }) as const),
     ...inputs.map((_, index) => ({ of: 'input', index }) as const),
     ...outputs.map((_, index) => ({ of: 'output', index }) as const),
     ...[...settingsOf(test).keys()].map((name) => ({ of: 'setting', name }) as const),
   ]);
-  for (const step of earlier) test.optionally(() => checkSameAnswers(test, test.observeAgain(step), step));
+  // A query that is not const may leave a trace, as in the order of a cache, so the twin is asked the same.
+  test.optionally(() => twin.replayAll(test.steps.slice(asked)));
+  for (const [observer, keys] of calls)
+    if (hasRoom(test)) askBoth(test, observer, [subject, twin.arg(subject)], keys, {});
   // An object with no observer still has figures of the call to read.
   test.judge = () => undefined;
   return readings;
