@@ -5,7 +5,8 @@ import { printWitness } from '../emit/witness.js';
 import { brokenStandardCheck } from '../exec/programs/outcome.js';
 import type { ApiSpec } from '../program/api-spec.js';
 import { ownName } from '../program/cpp-name.js';
-import { Lifetimes } from '../program/lifetimes.js';
+import { Lifetimes, withCleanup } from '../program/lifetimes.js';
+import { refIn, type Sequence, type Step } from '../program/sequence.js';
 import type { SequenceTest } from '../program/test-case.js';
 import { type Defect, familyOf, type Finding, idOf, isBadEnding } from './finding.js';
 import { reproduce, type Witness, type WitnessSites } from './run-witness.js';
@@ -28,6 +29,13 @@ function cutShort(spec: ApiSpec, { kind, test }: Defect): SequenceTest | undefin
   return (kind === 'crash' || kind === 'hang') && !isAtScopeEnd
     ? { ...test, sequence: { steps, cleanup: cleanup.slice(0, at + 1) } }
     : undefined;
+}
+
+/** Whether the last call gave no object, where a mended library may give one that the witness would then leak. */
+export function mayLeakWhenMended(spec: ApiSpec, { steps, cleanup }: Sequence): boolean {
+  const releases = (all: readonly Step[]): number =>
+    all.filter(({ args }) => args.some((arg) => refIn(arg)?.step === steps.at(-1)?.id)).length;
+  return releases(withCleanup(spec, steps).cleanup) > releases(cleanup);
 }
 
 /** The C functions that gave the witness's `actual` and `expected`, and the methods that wrote them through a pointer. */
@@ -86,8 +94,9 @@ export async function confirm(
 ): Promise<Finding | undefined> {
   const { library } = sites.sanitized;
   const [cut, seconds] = [cutShort(spec, defect), defect.kind === 'hang' || defect.mayHang ? HANG_SECONDS : undefined];
+  const isAbrupt = !!cut || (defect.kind === 'relation' && mayLeakWhenMended(spec, defect.test.sequence));
   const sourceOf = (described: Defect): string =>
-    printWitness(spec, library, cut ?? defect.test, headingFor(described, library.name, purpose), seconds, !!cut);
+    printWitness(spec, library, cut ?? defect.test, headingFor(described, library.name, purpose), seconds, isAbrupt);
   const witness = { file: name + witnessExtension(library, sourceOf(defect)), source: sourceOf(defect) };
   const shown = await reproduce(sites, witness, isBadEnding(defect.kind) ? defect.kind : 'wrong value');
   if (!shown) return undefined;
