@@ -68,7 +68,7 @@ export const addFind: Relation = {
           test.succeeded(test.anchor),
           ...isEmpty,
           // To insert no bytes at a position puts nothing there.
-          ...(size && extra?.length ? [test.isFilled(extra)] : []),
+          ...(inputs[0]?.kind === 'number' && extra?.slot.kind === 'bytes' ? [test.isFilled(extra)] : []),
           ...(range ? [range] : isFlag && extra ? [binary(extra.value, '>', literal(0))] : []),
         );
         const found = test.call(finder, test.subject, keyOfStep(test, test.anchor, finder));
