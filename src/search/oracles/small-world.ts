@@ -48,7 +48,7 @@ export class SmallWorld {
     const marks = hints.tokens.filter((token) => /^[^a-z\d]$/i.test(token));
     const likely = [...marks, ...marks.filter((mark) => mark === '\n')];
     const odd = Array.from({ length: random.pick([0, 1, 1, 2, 3]) }, () => random.pick(likely) ?? '');
-    this.letters = [...random.pick(ALPHABETS), ...odd.join('')];
+    this.letters = [random.pick(ALPHABETS), ...odd].join('').split('');
     this.range = random.pick(SCALES.range) ?? 0;
     this.length = random.pick(SCALES.length) ?? 0;
     this.texts = random.pick(SCALES.texts) ?? 0;
