@@ -310,7 +310,8 @@ export const PROSE_WORDS = {
   counts: 'number of, how many',
   countsBackwards:
     'from the top, from the end, from the back, newest first, most recent, 1 based, one based, from 1, from one',
-  crash: 'crash, segfault, segmentation, sigsegv, sigbus, sigfpe, sigabrt, sigill, core dump',
+  crash:
+    'crash, segfault, segmentation, sigsegv, sigbus, sigfpe, sigabrt, sigill, segv, core dump, null ... dereference, dereference ... null, heap ... overflow, stack ... overflow, use after free, double free, addresssanitizer, asan',
   cutting: 'snprintf, truncate, cut short',
   deepCopy: 'identical, equal, exact, complete, same, independent, deep',
   demand:

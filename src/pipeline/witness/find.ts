@@ -55,6 +55,9 @@ export function stillKnown({ verdicts, library }: Subject, out: string): string[
   return knownIds(new Map([...verdicts].filter(([id]) => !regressionTestIn(join(out, 'suite'), id, library))));
 }
 
+const isAboutNull = ({ clues, lead }: ReadReport): boolean =>
+  clues.isCrash && clues.speaksOfNull && lead.given.length > 0;
+
 const buildSites = stage(
   'build',
   async ({ subject, scratch }: WitnessSearchInput): Promise<WitnessSites> => ({
@@ -76,7 +79,11 @@ const triageForReport = stage(
       retired: retiredIds(subject.verdicts),
       known: new Set(stillKnown(subject, input.out)),
     };
-    const [aim, spans] = [aimAt(map, lead.given), lead.given.map(({ routine }) => routine)];
+    const aim = aimAt(map, lead.given);
+    // Any null crashes a function that does not expect one. Only one that is used from the named line on is the report's.
+    const spans = lead.given.map(({ routine, lines: [line] }) =>
+      line !== undefined && isAboutNull(input) ? { ...routine, first: line } : routine,
+    );
     const oracles = new OracleSet(searched.spec, subject.choices);
     return withRunner(subject.harness, async (runner) => {
       const context = openTriageContext(oracles, runner, interrupted ? EFFORT.hurried : EFFORT.usual);
@@ -106,8 +113,7 @@ export async function findByPromises(input: WitnessSearchInput): Promise<Witness
   const sites = await buildSites(input);
   const signal = input.onSearch?.();
   // A search passes a null only where one is allowed.
-  const isAboutNull = clues.isCrash && clues.speaksOfNull && lead.given.length > 0;
-  const spec = isAboutNull ? withNulls(subject.spec, aimAt(map, lead.given).favourites) : subject.spec;
+  const spec = isAboutNull(input) ? withNulls(subject.spec, aimAt(map, lead.given).favourites) : subject.spec;
   const searched = await searchAimed({
     ...input,
     identity: [input.report, input.at],

@@ -147,7 +147,10 @@ void tag_set_size(tag *tag, int size) { tag->size = size + (size > 0); }
 int tag_get_size(const tag *tag) { return tag->size; }
 void tag_set_price(tag *tag, int price) { tag->price = price == 1 ? 0 : price; }
 int tag_get_price(const tag *tag) { return tag->price; }
-int tag_fits(const tag *tag, const char *word) { return word[0] > tag->size; }\n`,
+int tag_fits(const tag *tag, const char *word) {
+    int size = tag->size;
+    return word[0] > size;
+}\n`,
     });
 
   test('a doubtful witness that runs it is given only on request, and a sure one that does not, never', async () => {
@@ -167,5 +170,10 @@ int tag_fits(const tag *tag, const char *word) { return word[0] > tag->size; }\n
     expect(found.reasons[0]).toEqual({ side: 'for', text: 'the report names a crash at this place' });
     const calm = await witness(library(), 'With a null it does not crash, but is wrong.', '--at', 'tag_fits');
     expect(calm.exitCode).toBe(1);
+  });
+
+  test('of several nulls that crash the function, the one that the named line uses is shown', async () => {
+    const { source } = await witness(library(), 'A null pointer is dereferenced.', '--at', 'tag.c:12');
+    expect(source).toMatch(/tag_fits\(tag\w*, NULL\)/);
   });
 });

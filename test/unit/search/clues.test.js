@@ -17,3 +17,13 @@ test('a report gives its functions, texts and numbers', () => {
   expect(cluesIn(api, 'The house and the garden').likely).toEqual([]);
   expect(cluesIn(api, 'Printing goes wrong').likely).toEqual(['box_print']);
 });
+
+test.each([
+  ['There is a NULL pointer dereference in box_put', true],
+  ['AddressSanitizer: heap-buffer-overflow', true],
+  ['A use-after-free, once the box is full', true],
+  ['When the buffer overflows, the wrong bytes are dropped', false],
+  ['No null is dereferenced, but the size is wrong', false],
+])('whether "%s" tells of a crash: %s', (report, isCrash) => {
+  expect(cluesIn({ functions: [], constants: [] }, report).isCrash).toBe(isCrash);
+});
