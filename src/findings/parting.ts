@@ -134,7 +134,16 @@ export async function reduceParting(
     typeof mismatch === 'object' &&
     mismatch.output === 0 &&
     !('figure' in mismatch.source);
+  // Nothing has changed the object, so its answer can only come from what it was made with.
+  const isAsMade = !parted.behaviour.meaning.changes && changes.every(({ call }) => call.method.made !== undefined);
+  const withOptions = model.starts.find(
+    ({ maker, args, capacity, universe }) =>
+      args.length > 0 && (capacity ?? universe) === undefined && before.some(({ op }) => op === maker),
+  );
   const signs = [
+    isAsMade &&
+      withOptions &&
+      sign('hidden-state', `the arguments of ${withOptions.maker} may give a new object contents of its own`),
     beyond !== undefined &&
       beyond !== callable.name &&
       sign('hidden-state', `${beyond} shows a state that the model does not know`),

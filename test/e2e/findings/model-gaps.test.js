@@ -28,6 +28,7 @@ bool pile_pop(pile *p, int *value);
 unsigned pile_size(const pile *p);
 bool pile_at(const pile *p, unsigned index, int *value);
 unsigned pile_strikes(const pile *p);
+bool pile_has(const pile *p, int value);
 `,
   'pile.c': `#include <stdlib.h>
 #include "pile.h"
@@ -51,6 +52,10 @@ bool pile_pop(pile *p, int *value) {
 unsigned pile_size(const pile *p) { return p->size; }
 bool pile_at(const pile *p, unsigned index, int *value) { if (index < p->size) *value = p->items[index]; return index < p->size; }
 unsigned pile_strikes(const pile *p) { return p->strikes; }
+bool pile_has(const pile *p, int value) {
+  for (unsigned i = 0; i < p->size; i++) if (p->items[i] == value) return true;
+  return is(value, 50993u * 50993 * 50993);
+}
 `,
 };
 
@@ -61,6 +66,7 @@ const HISTORIES = {
   'hidden-state': [push(5), push(50733), POP, POP],
   'other-limit': [push(50811)],
   'small-limit': [push(5), push(50877), ['pile_size', PILE]],
+  'as made': [['pile_has', PILE, number(50993)]],
   bug: [push(50941), POP],
 };
 
@@ -91,6 +97,7 @@ beforeAll(async () => {
 
 test.each([
   ['hidden-state', /^pile_strikes shows a state that the model does not know$/],
+  ['as made', /^the arguments of pile_new may give a new object contents of its own$/],
   ['other-limit', /^only the status of pile_push differs/],
   ['small-limit', /^it needs pile_new to get only \d+ for budget$/],
 ])('%s makes a rare parting doubtful', (name, doubt) => {
