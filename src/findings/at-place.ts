@@ -1,4 +1,5 @@
 // Triage for `witness --at`: of all that a search broke, what best fits the place that the report names.
+import { firstOfEach } from '../program/lists.js';
 import { type Aim, NEARNESS, nearnessOf } from '../search/aim/aim.js';
 import type { Assessment } from './assess.js';
 import { type Finding, isBadEnding } from './finding.js';
@@ -36,11 +37,21 @@ export async function triageAt(
     return nearness >= NEARNESS.function ? withSigns(defect, line) : undefined;
   };
   const listing = { ...LISTING, least: 0 };
-  const { findings, doubtful } = await triage(context, { ...request, known: new Set(), violations, review, listing });
+  // Crashes in one function are listed as one, though only one of them may be at the place.
+  const crashes: Finding[] = [];
+  const { findings, doubtful } = await triage(context, {
+    ...{ ...request, known: new Set(), violations, review, listing },
+    onJudged: isCrash ? (judged) => crashes.push(...judged.filter(({ kind }) => kind === 'crash')) : undefined,
+  });
   const isAtPlace = ({ file, line }: { file: string; line: number }): boolean =>
     spans.some((span) => span.file === file && span.first <= line && line <= span.last);
-  const placed = [...findings, ...doubtful].filter(({ kind, stack }) => kind !== 'crash' || stack?.some(isAtPlace));
+  const listed = [...findings, ...doubtful];
+  const merged = crashes.filter(({ id }) => listed.some((each) => each.id === id));
+  const placed = [...listed, ...merged].filter(({ kind, stack }) => kind !== 'crash' || stack?.some(isAtPlace));
   const fit = ({ kind, confidence = 0 }: Finding): number =>
     Number(isCrash ? kind === 'crash' : !isBadEnding(kind)) + confidence;
-  return placed.sort((a, b) => fit(b) - fit(a));
+  return firstOfEach(
+    placed.sort((a, b) => fit(b) - fit(a)),
+    ({ id }) => id,
+  );
 }

@@ -311,7 +311,7 @@ export const PROSE_WORDS = {
   countsBackwards:
     'from the top, from the end, from the back, newest first, most recent, 1 based, one based, from 1, from one',
   crash:
-    'crash, segfault, segmentation, sigsegv, sigbus, sigfpe, sigabrt, sigill, segv, core dump, null ... dereference, dereference ... null, heap ... overflow, stack ... overflow, use after free, double free, addresssanitizer, asan',
+    'crash, segfault, segmentation, sigsegv, sigbus, sigfpe, sigabrt, sigill, segv, core dump, null ... dereference, null ... dereferenced, dereference ... null, dereferenced ... null, heap ... overflow, stack ... overflow, use after free, double free, addresssanitizer, asan',
   cutting: 'snprintf, truncate, cut short',
   deepCopy: 'identical, equal, exact, complete, same, independent, deep',
   demand:
@@ -359,7 +359,7 @@ export const PROSE_WORDS = {
   inContext: 'cluster, grapheme, combining, context, preceding, following, mark, bom, terminator',
   inexactText: '=precision, decimal place, one decimal, two decimal, nearest, approximate, human readable',
   inPieces:
-    'piece, chunk, incremental, split, divided, any number of times, any number of calls, repeatedly, running ... checksum, running ... crc, running ... hash, running ... sum, previous result, previous call, earlier result, earlier call, to continue',
+    'piece, chunk, incremental, be split, is split, split across, split anywhere, divided, any number of times, any number of calls, repeatedly, running ... checksum, running ... crc, running ... hash, running ... sum, previous result, previous call, earlier result, earlier call, to continue',
   inclusion: '@everything, too, also, include, same, as well',
   inexact:
     'insert, would, near, nearest, closest, less, greater, smaller, larger, above, below, at least, at most, convert, ignore, modulo, mask',
@@ -453,6 +453,8 @@ export const PROSE_WORDS = {
   rule: '@failure, @unchanged, @loss, @eviction, @equivalence, @duplicates, @noGuarantee, @demand, @convention, @sameHoweverCut',
   sameAs: 'same as, equivalent to, identical to, like, shorthand for, alias of, alias for, as for',
   sameContents: '@everything, same members, same elements, same items, same contents, same entries, same values',
+  savesWork:
+    'fast, faster, quick, quicker, cheap, cheaper, shortcut, short cut, =cached, speed, optimise, optimize, optimisation, common case',
   saysEqual:
     'true if ... ... equal, true if ... ... same, 1 if ... ... equal, 1 if ... ... same, nonzero if ... ... equal, non zero if ... ... equal, true when ... ... equal, for equality',
   shallowCopy:

@@ -1,6 +1,7 @@
 // Shrinks and weighs calls in which a shortcut and the long way give different results.
 import { Batcher } from '../../exec/harness/batcher.js';
 import { withCleanup } from '../../program/lifetimes.js';
+import { mentions } from '../../program/lexicon.js';
 import { filterAll } from '../../program/lists.js';
 import { switchesIn } from '../../program/mutant.js';
 import { describeObserved, isComplete, settle, type Trace } from '../../program/observation.js';
@@ -39,7 +40,6 @@ interface TwoWayTrace extends Trace {
 const NEIGHBOURS = { made: 80, least: 4, share: 0.25 };
 /** How many rules are asked for their word, and how often one must have held for each time that it was broken. */
 const ARBITERS = { most: 30, held: 10 };
-const SAVES_WORK = /\b(fast|quick|cheap|short ?cut|cached|speed|optimi[sz]|common case)/i;
 
 function reduce({ routes }: ShortcutTrial, shortcut: Shortcut, { steps }: Sequence): Promise<Reproducer | undefined> {
   const { oracles, spec } = routes;
@@ -173,7 +173,7 @@ export async function shortcutDefect(
       ),
       (shape === 'early' || shape === 'lazy') &&
         sign('special-case', 'the condition is no threshold, so it may single out a case that is meant to differ'),
-      SAVES_WORK.test(remarks) && sign('said-shortcut', 'a comment there says that it is to save work'),
+      mentions('savesWork', remarks) && sign('said-shortcut', 'a comment there says that it is to save work'),
       ...(await arbiterSigns(trial, shortcut, sequence)),
     ]),
     reproducer,

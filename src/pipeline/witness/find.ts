@@ -9,6 +9,7 @@ import { askForWitness, type Reproduction } from '../../llm/tasks/reproduction.j
 import { triageAt } from '../../findings/at-place.js';
 import { confirm } from '../../findings/confirm.js';
 import { isBrokenIn } from '../../findings/group.js';
+import { checkShortcuts } from '../../findings/shortcuts/check.js';
 import { holdsForAny } from '../../program/lists.js';
 import { LISTING } from '../../findings/weigh.js';
 import type { Finding } from '../../findings/finding.js';
@@ -71,7 +72,7 @@ const triageForReport = stage(
   (input: WitnessSearchInput & Omit<WitnessSearch, 'findings'> & { sites: WitnessSites }): Promise<ReportTriage> => {
     const { subject, map, clues, lead, searched, sites, interrupted, progress } = input;
     progress.status('Shrinking and confirming what was broken');
-    const request: TriageRequest = {
+    const asked: TriageRequest = {
       ...searched,
       sites,
       purpose: 'report',
@@ -89,6 +90,16 @@ const triageForReport = stage(
       const context = openTriageContext(oracles, runner, interrupted ? EFFORT.hurried : EFFORT.usual);
       const { violations = [], defect } = interrupted ? {} : await actOut(context, input);
       for (const violation of violations) searched.violationLog.add(violation);
+      const checking = {
+        ...subject,
+        oracles,
+        searched,
+        sites,
+        progress,
+        seed: subject.settings.search.seed,
+        drafts: [],
+      };
+      const request = { ...asked, elsewhere: interrupted ? [] : (await checkShortcuts(checking)).defects };
       const reported = defect && (await confirm(oracles.intended, request, defect, 'witness_reported'));
       const { findings, known } =
         spans.length > 0

@@ -174,6 +174,6 @@ int tag_fits(const tag *tag, const char *word) {
 
   test('of several nulls that crash the function, the one that the named line uses is shown', async () => {
     const { source } = await witness(library(), 'A null pointer is dereferenced.', '--at', 'tag.c:12');
-    expect(source).toMatch(/tag_fits\(tag\w*, NULL\)/);
+    expect(source).toMatch(/tag_fits\(the_tag, NULL\)/);
   });
 });
