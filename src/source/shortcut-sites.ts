@@ -13,7 +13,7 @@ import type { Cursor, Libclang } from './libclang.js';
  * - early: a branch that works something out and leaves, before the general code
  * - lazy: work that is done only when it seems needed, such as to drop a cache
  */
-export type ShortcutShape = 'bulk' | 'threshold' | 'early' | 'lazy';
+type ShortcutShape = 'bulk' | 'threshold' | 'early' | 'lazy';
 
 type Truth = '0' | '1';
 

@@ -89,7 +89,7 @@ beforeAll(async () => {
     for (const { key } of oracles.rules) Object.assign(violationLog.tally(key), { held: 900, broken: 3 });
     for (const [name, calls] of Object.entries(HISTORIES)) {
       const steps = [['pile_new', exactly(budget)], ...calls].map(([op, ...args], id) => ({ id, op, args }));
-      const violation = { kind: 'relation', key: `model(${steps.at(-1).op})`, steps, anchor: calls.length, salt: 0 };
+      const violation = { kind: 'relation', key: `model(${String(calls.at(-1)[0])})`, steps, anchor: calls.length, salt: 0 };
       defects[name] = await assess(openTriageContext(oracles, runner, EFFORT.usual), violation, { violationLog });
     }
   });

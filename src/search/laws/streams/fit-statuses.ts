@@ -99,8 +99,10 @@ export async function findLeastRoom(fitter: FlowFitter): Promise<void> {
     (output.count.isLeft || lengthPosition(fitter.learning.oracles.strict.get(op).contract, output.at) >= 0);
   // A callback that tells how much it took may be called again with the rest.
   const counts = fitter.callbacksWith('collect').every(({ result }) => result.kind === 'int' && !isTruthType(result));
-  if (fitter.flow.script === 'collect' && counts)
-    return void (await fitter.allow([{ ...fitter.flow, leastRoom: 1 }], { room: 1 }, 1));
+  if (fitter.flow.script === 'collect' && counts) {
+    await fitter.allow([{ ...fitter.flow, leastRoom: 1 }], { room: 1 }, 1);
+    return;
+  }
   if (![feed, drain].some((port) => port && isLimited(port)) || (feed.output && !feed.taken && !feed.good)) return;
   const wider = NARROW_FIRST.filter(
     ([least, most]) => feed.good && feed.output && least <= feed.good[0] && most > feed.good[1],
