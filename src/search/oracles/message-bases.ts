@@ -77,11 +77,12 @@ function anyPut(traits: ApiTraits, generator: Generator, pair: PutAndGet): Writi
   // Neighbours are often coded by their difference, so each item is a step from the one before it.
   const items = (ends: readonly [bigint, bigint] | undefined): Arg[] => {
     let last = 0n;
-    const isWalk = random.chance(0.6);
+    // One odd item spoils a whole array, so most arrays have few, lest a slip break most cases and hide the law.
+    const isWalk = random.chance(0.8);
     return Array.from({ length: random.chance(0.9) ? random.between(1, 8) : random.between(9, 140) }, () => {
       if (!ends) return real();
       const next = isWalk
-        ? last + (random.chance(0.3) ? integerIn(random, [-256n, 256n]) : BigInt(random.between(-9, 9)))
+        ? last + (random.chance(0.12) ? integerIn(random, [-256n, 256n]) : BigInt(random.between(-9, 9)))
         : integerIn(random, ends);
       last = next < ends[0] || next > ends[1] ? last : next;
       return exactly(last);

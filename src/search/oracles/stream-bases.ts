@@ -82,10 +82,11 @@ export function streamData(generator: Generator, sample?: Bytes): Bytes {
       : random.chance(0.75)
         ? random.between(10, 70)
         : nearConstant(generator, 300);
-  // Code that takes a word at a time may overlook one odd byte in plain text.
-  if (random.chance(0.08)) {
-    const [plain, odd] = ['plaintext'.repeat(8), random.chance(0.5) ? token(generator) : anyBytes(random, 1)];
-    return text(plain.slice(0, random.below(36)) + odd + plain.slice(0, random.below(20)));
+  // Code that takes a word at a time may overlook one odd byte in plain text, and the two ends have rules of their own.
+  if (random.chance(0.15)) {
+    const [plain, odd] = ['plaintext'.repeat(8), random.chance(0.7) ? token(generator) : anyBytes(random, 1)];
+    const some = (most: number): string => (random.chance(0.3) ? '' : plain.slice(0, random.below(most)));
+    return text(some(36) + odd + some(20));
   }
   const parts = [
     () => random.pick(RUN_BYTES).repeat(length()),

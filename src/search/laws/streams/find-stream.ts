@@ -57,7 +57,11 @@ async function kindOf(surveyor: Surveyor, { flow, sightings }: Fit, base: BaseSe
     (flow.script ?? flow.feed.again ?? flow.drain?.shows) !== undefined && varietyOf(sightings, ({ mark }) => mark) > 1;
   const discerns = varietyOf(alike, (each) => each && `${each.mark} ${each.hasStopped} ${each.ending}`) > 1;
   if (!hears && (gives ? tallyOf(probes, SAME_AS_INPUT).share === 1 : !discerns)) return 'store';
-  return repeats?.size && noise && repeats.size < SAMPLE / 4 && noise.size > 0.9 * SAMPLE ? 'compressor' : 'coder';
+  if (!noise || noise.size <= 0.9 * SAMPLE) return 'coder';
+  // Some options, such as a level of 0, make a compressor store its input.
+  const others = sightings.map((each) => replanned(each.base, { data: samples[0], first: SAMPLE }));
+  const packed = [repeats, ...(await sight(surveyor.learning, others, (test) => compareCuts(test, { flow })))];
+  return packed.some((each) => each?.size && each.size < SAMPLE / 4) ? 'compressor' : 'coder';
 }
 
 /** Undefined if no valid options are known yet. */

@@ -2,6 +2,7 @@
 // cuts make no difference.
 import type { FunctionType } from '../../../program/api.js';
 import { functionOf } from '../../../program/callback.js';
+import { named } from '../../../program/lexicon.js';
 import { sumOf } from '../../../program/lists.js';
 import { type Script } from '../../../program/sequence.js';
 import { compareCuts } from '../../../relations/kinds/streamed.js';
@@ -18,9 +19,12 @@ export interface Fit {
 
 /**
  * What a different outcome earns and what a broken case costs, in bytes of output. A feed that tells how much it took
- * earns more, since ignoring that would get further, by going on past errors.
+ * earns more, since ignoring that would get further, by going on past errors. So does a finish that is named as one,
+ * since another call may give more, such as a copy of the input.
  */
-const WORTH = { variety: 20, broken: 60, counted: 1.4 };
+const WORTH = { variety: 20, broken: 60, counted: 1.4, named: 2 };
+/** Far more output than input is the rest of a buffer, whose count was misread as the room that is left. */
+const MOST_OUTPUT = 1000;
 /** The share of cases that small buffers or empty pieces must pass, to count as allowed. */
 const ALLOWED = 0.75;
 
@@ -51,10 +55,12 @@ export class FlowFitter {
     const unbroken = sightings.filter(isUnbroken);
     // A status of 0 that is misread as a count makes a run stall, and such runs are not compared.
     const moving = unbroken.filter(({ taken }) => taken > 0);
+    const { op = '', flag } = flow.finish ?? {};
+    const weight = named('finishes', flag?.kind === 'constant' ? flag.names.join('_') : op) ? WORTH.named : 1;
     const isCounted = !isFixed(this.learning.oracles.traits, flow.finish);
     const gain =
       unbroken.length +
-      sumOf(moving, ({ size, taken }) => taken + (isCounted ? size : 0)) +
+      sumOf(moving, ({ size, taken }) => taken + (isCounted && size < MOST_OUTPUT + 6 * taken ? weight * size : 0)) +
       WORTH.variety * varietyOf(moving, ({ mark, broken }) => (broken.has('events') ? undefined : mark));
     return gain * (flow.feed.taken ? WORTH.counted : 1) - WORTH.broken * (sightings.length - unbroken.length);
   }

@@ -13,14 +13,23 @@ import { replanned, sight, tallyOf, varietyOf } from './trials.js';
 import { type Stream } from './find-stream.js';
 import { type LawTest, MOST_PARTNERS, partnersOf, SHARE, Surveyor } from './surveyor.js';
 
+/** With how many sets of options a store is probed, and a piece that holds all of a probe. */
+const [MOST_PROBED, WHOLE] = [3, 8];
+
 /** Whether the cuts make no difference. */
-export async function addStreamed(surveyor: Surveyor, { feeder, law, bases: [base] }: Stream): Promise<boolean> {
+export async function addStreamed(surveyor: Surveyor, { feeder, law, bases }: Stream): Promise<boolean> {
   const { flow } = law;
-  if (law.kind === 'store' && base) {
-    // What a store shows may depend on its options alone.
-    const cases = ['a', 'other', '1,2\n'].map((data) => replanned(base, { data: text(data) }));
-    const sightings = await sight(surveyor.learning, cases, (test) => compareCuts(test, { ...law, views: ['*'] }));
-    if (varietyOf(sightings, ({ size, held }) => `${size} ${[...held.values()].join()}`) < 2) return false;
+  if (law.kind === 'store') {
+    // What a store shows may depend on its options alone. To refuse an input for lack of room shows nothing of it.
+    const showsInput = async (base: Stream['bases'][number]): Promise<boolean> => {
+      const cases = ['a', 'other', '1,2\n'].map((data) => replanned(base, { data: text(data), first: WHOLE }));
+      const sightings = await sight(surveyor.learning, cases, (test) => compareCuts(test, { ...law, views: ['*'] }));
+      const taken = sightings.filter(({ hasStopped }) => !hasStopped);
+      return varietyOf(taken, ({ size, held }) => `${size} ${[...held.values()].join()}`) > 1;
+    };
+    let isShown = false;
+    for (const base of bases.slice(0, MOST_PROBED)) isShown ||= await showsInput(base);
+    if (!isShown) return false;
   }
   const isHinted = isNamedFeeder(surveyor.traits, feeder) || saying([feeder], 'inPieces') !== undefined;
   const found = await surveyor.survey(feeder.name, law, compareCuts, isHinted);

@@ -145,12 +145,13 @@ export class Surveyor {
     );
     const isVaried = (label: string): boolean => varietyOf(sound, (each) => each.held.get(label)) >= LEAST.variety;
     const isDenied = sound.some(({ broken }) =>
-      [...broken].some((label) => tallyOf(sound, label).share < SHARE.hinted),
+      [...broken].some((label) => tallyOf(sound, label).share < 1 - VIEW.broken),
     );
     const isTrivial = showsNothing && (isDenied || ![...views, 'value'].some(isVaried));
-    return isTrivial
-      ? undefined
-      : { law: { ...law, views, isSure: share >= SHARE.sure, settings: this.settingsIn(sightings) }, sightings };
+    // What is lost by design depends on the bytes, and shows in short cases too.
+    const short = sightings.filter(({ base }) => dataSizeOf(base) <= LONGEST);
+    const isSure = Math.max(share, tallyOf(short, ...ESSENTIAL).share) >= SHARE.sure;
+    return isTrivial ? undefined : { law: { ...law, views, isSure, settings: this.settingsIn(sightings) }, sightings };
   }
 
   async matchingFor(
