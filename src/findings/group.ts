@@ -1,6 +1,5 @@
 // Groups the defects that seem to have one cause, so that each fault is reported once.
 import { ownName } from '../program/cpp-name.js';
-import { filterAll } from '../program/lists.js';
 import { isPropertyKey } from '../program/property.js';
 import type { Step } from '../program/sequence.js';
 import { MODEL } from '../relations/models/model.js';
@@ -76,6 +75,8 @@ async function shareCause(
   const [a, b] = [first.defect, second.defect];
   // The user wrote each property, and expects to hear of each.
   if (isPropertyKey(a.key) || isPropertyKey(b.key)) return false;
+  // Each names its own condition.
+  if (a.topic === 'long-way' && b.topic === 'long-way') return false;
   const isSameObserverCall =
     a.topic === b.topic &&
     a.functions.length > 1 &&
@@ -100,9 +101,8 @@ export async function groupByCause(context: TriageContext, defects: readonly Ass
   for (const defect of defects.toSorted(byRank)) {
     const placed = { defect, suspects: defects.length > 1 ? await locator.suspectsOf(defect) : new Map() };
     const open = groups.filter(({ leader }) => !isBadEnding(defect.kind) && !isBadEnding(leader.defect.kind));
-    const group =
-      open.find(({ members }) => members.some(({ family }) => family === defect.family)) ??
-      (await filterAll(open, ({ leader }) => shareCause(context, locator, leader, placed)))[0];
+    let group = open.find(({ members }) => members.some(({ family }) => family === defect.family));
+    for (const other of open) if (!group && (await shareCause(context, locator, other.leader, placed))) group = other;
     if (group) group.members.push(defect);
     else groups.push({ leader: placed, members: [defect] });
   }
@@ -151,7 +151,8 @@ export function mergeByCause(groups: readonly ConfirmedGroup[]): ConfirmedGroup[
   ];
   const merged: ConfirmedGroup[] = [];
   for (const group of groups.toSorted((a, b) => lead(b) - lead(a) || byRank(a.finding, b.finding))) {
-    const at = merged.findIndex((other) => allCauses(other).some((each) => allCauses(group).includes(each)));
+    const own = allCauses(group);
+    const at = merged.findIndex((other) => allCauses(other).some((each) => own.includes(each)));
     const { finding, defects } = merged[at] ?? { defects: [] };
     const also = [...(finding?.id === group.finding.id ? [] : [group.finding]), ...group.finding.also];
     if (!finding) merged.push(group);

@@ -31,7 +31,8 @@ interface Parting {
   readonly signs: Signs;
 }
 
-async function replayed(
+/** The calls of a history that the model follows. */
+export async function replayed(
   context: TriageContext,
   model: ReferenceModel,
   steps: readonly Step[] = [],

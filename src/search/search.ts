@@ -171,6 +171,7 @@ class SearchDriver {
     const backlog = new Backlog<(() => SliceResult | Promise<SliceResult>) | 'learned'>(budget.isRepeatable);
     const deadline = new SharedDeadline();
     const giveUp = AbortSignal.any([deadline.overdue, ...(share && signal ? [signal] : [])]);
+    let learning: Promise<void> | undefined;
     for (;;) {
       const width = budget.isRepeatable ? REPEATABLE_LAG : this.isLearning ? executor.cores : executor.width;
       while (backlog.size < width && budget.runsLeft > 0 && !this.isOver()) {
@@ -182,18 +183,19 @@ class SearchDriver {
       if (next === 'learned') continue;
       state.merge(await next());
       onProgress?.(state);
-      if (signal?.aborted) return;
+      if (signal?.aborted) return learning;
+      proposer?.observe(state, budget.spent(state.run) > PROPOSER.plateau || state.hasPlateaued);
       if (this.isLearning) continue;
       if (state.timeline.length >= (EXPERIMENT_AFTER[this.rounds] ?? Number.POSITIVE_INFINITY) && !this.isOver()) {
         this.rounds++;
         await this.experiment();
         if (this.learnsAside) {
-          backlog.add(this.findLaws().then(() => 'learned'));
+          learning = this.findLaws();
+          backlog.add(learning.then(() => 'learned'));
           continue;
         }
         await this.findLaws();
       }
-      proposer?.observe(state, budget.spent(state.run) > PROPOSER.plateau || state.hasPlateaued);
       if (proposer && state.timeline.length % PROPOSER.every === 0 && !this.isOver())
         await this.receive(proposer.takeProposals());
     }

@@ -31,7 +31,13 @@ const LEAST_THRESHOLD = 3;
 /** Up to here a threshold is a size, below which the plain way is taken. Above, it bounds the numbers of a fast way. */
 const LARGEST_SIZE = 4096;
 const BINARY = new Set([CursorKind.binary]);
-const WORK = new Set([CursorKind.call, CursorKind.binary, CursorKind.compoundAssignment, CursorKind.subscript]);
+const WORK = new Set([
+  CursorKind.call,
+  CursorKind.binary,
+  CursorKind.compoundAssignment,
+  CursorKind.subscript,
+  CursorKind.memberUse,
+]);
 const REPEATS = new Set(LOOPS);
 
 class ShortcutFinder {
@@ -75,7 +81,7 @@ class ShortcutFinder {
     return new Set(sides).size === 1 && !/!\s*\(/.test(this.textOf(condition)) ? sides[0] : undefined;
   }
 
-  /** Whether the branch works something out. One that only refuses, or gives a constant, has no result to compare. */
+  /** Whether the branch works something out, or reads it from a field. One that only refuses, or gives a constant, has no result to compare. */
   private computes(branch: Cursor): boolean {
     const isConstant = (each: Cursor): boolean =>
       this.clang.numberValue(each) !== undefined ||

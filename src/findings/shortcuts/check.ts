@@ -48,9 +48,10 @@ async function likeliest(trial: ShortcutTrial, record: ShortcutRecord): Promise<
   return best;
 }
 
-/** In a large library, a sample that favours thresholds, since they most often end in a finding. */
+/** Thresholds come first, since they most often end in a finding. */
+const rank = ({ shape }: Pick<ShortcutSite, 'shape'>): number => Number(shape === 'early' || shape === 'lazy');
+
 function sampled(sites: readonly (readonly ShortcutSite[])[], random: Random): ShortcutSite[][] {
-  const rank = ({ shape }: ShortcutSite): number => Number(shape === 'early' || shape === 'lazy');
   const all = sites.flat().filter(({ isControl }) => !isControl);
   const chosen = random
     .shuffled(all)
@@ -81,7 +82,9 @@ async function check(request: ReplayRequest, runs: number): Promise<CheckedShort
     const routes = new Routes(oracles, runner, neverPin);
     const attack = new ShortcutAttack(routes, generator, switched.mutants);
     await attack.attack(corpus, runs);
-    const suspects = attack.records.filter((each, _, all) => isWorthAssessing(each, all));
+    const suspects = attack.records
+      .filter((each, _, all) => isWorthAssessing(each, all))
+      .sort((a, b) => rank(a.shortcut) - rank(b.shortcut));
     const [defects, spoiled] = [[] as Assessment[], new Map<string, Set<Sequence>>()];
     for (const record of suspects.slice(0, MOST.assessed)) {
       const defect = await likeliest({ routes, generator, violationLog: searched.violationLog }, record);

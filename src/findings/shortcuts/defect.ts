@@ -41,6 +41,8 @@ const NEIGHBOURS = { made: 80, least: 4, share: 0.25 };
 /** How many rules are asked for their word, and how often one must have held for each time that it was broken. */
 const ARBITERS = { most: 30, held: 10 };
 
+export const isShortcutKey = (key: string): boolean => key.includes('#long-way ');
+
 function reduce({ routes }: ShortcutTrial, shortcut: Shortcut, { steps }: Sequence): Promise<Reproducer | undefined> {
   const { oracles, spec } = routes;
   const trace = async (_: unknown, sequences: readonly Sequence[]): Promise<TwoWayTrace[]> =>

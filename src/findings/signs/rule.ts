@@ -90,7 +90,7 @@ export function relationSigns({ support, kind }: Rule, tally: OracleTally, steps
   const exception =
     doubt?.quote && (['own', 'shared'].includes(doubt.quote.scope) ? 'own-exception' : 'other-exception');
   return [
-    sign(basis, sourceOf(support)),
+    sign(basis, basis === 'tried' ? 'the rule was found by experiment, and may not be meant' : sourceOf(support)),
     hint !== undefined && sign('hinted', hint),
     ...tallySigns(tally),
     stubSign(steps),

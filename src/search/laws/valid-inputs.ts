@@ -42,7 +42,7 @@ export async function findValidInputs(learning: Learning, fuzzer: RelationFuzzer
   const rank = ({ name, outs: [out] }: ValueFunction): number =>
     2 * Number(favourites.includes(name)) + Number(out?.kind === 'object');
   const functions = valueFunctions(oracles.traits)
-    .filter((f) => isChoosy(f) && !objectionTo(f.callable))
+    .filter((f) => isChoosy(f) && !objectionTo(f.callable) && accepted.count(f.name) < ENOUGH)
     .sort((a, b) => rank(b) - rank(a))
     .slice(0, MOST.functions);
   const corpus = [...new Set(Array.from({ length: functions.length > 0 ? CORPUS_LOOKS : 0 }, () => generator.other()))];

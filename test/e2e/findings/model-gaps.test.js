@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { withRunner } from '../../../src/exec/harness/runner.js';
 import { assess } from '../../../src/findings/assess.js';
 import { EFFORT, openTriageContext } from '../../../src/findings/triage.js';
+import { isUnjudgedIn } from '../../../src/findings/unjudged.js';
 import { openSubject } from '../../../src/pipeline/stages/analyze.js';
 import { planFor } from '../../../src/pipeline/stages/search.js';
 import { exactly } from '../../../src/program/integers.js';
@@ -70,7 +71,7 @@ const HISTORIES = {
   bug: [push(50941), POP],
 };
 
-const defects = {};
+const [defects, unjudged] = [{}, {}];
 beforeAll(async () => {
   const subject = await openSubject({ folder: folderWith(LIBRARY), progress });
   const before = new OracleSet(subject.spec, subject.choices);
@@ -89,9 +90,22 @@ beforeAll(async () => {
     for (const { key } of oracles.rules) Object.assign(violationLog.tally(key), { held: 900, broken: 3 });
     for (const [name, calls] of Object.entries(HISTORIES)) {
       const steps = [['pile_new', exactly(budget)], ...calls].map(([op, ...args], id) => ({ id, op, args }));
-      const violation = { kind: 'relation', key: `model(${String(calls.at(-1)[0])})`, steps, anchor: calls.length, salt: 0 };
+      const violation = {
+        kind: 'relation',
+        key: `model(${String(calls.at(-1)[0])})`,
+        steps,
+        anchor: calls.length,
+        salt: 0,
+      };
       defects[name] = await assess(openTriageContext(oracles, runner, EFFORT.usual), violation, { violationLog });
     }
+    const context = openTriageContext(oracles, runner, EFFORT.usual);
+    const stepsOf = (...calls) =>
+      [['pile_new', exactly(budget)], ...calls].map(([op, ...args], id) => ({ id, op, args }));
+    const flood = stepsOf(push(5), POP).map((step) => (step.id === 1 ? { ...step, repeat: { limit: 5000 } } : step));
+    unjudged.small = await isUnjudgedIn(context, defects.bug, stepsOf(push(5), POP));
+    unjudged.large = await isUnjudgedIn(context, defects.bug, flood);
+    unjudged.elsewhere = await isUnjudgedIn(context, defects.bug, flood.slice(0, -1));
   });
 });
 
@@ -106,4 +120,8 @@ test.each([
 
 test('a rare wrong value that nothing explains is a finding', () => {
   expect(defects.bug).toMatchObject({ functions: ['pile_pop'], doubt: undefined });
+});
+
+test('a call of the faulty function is not to be pinned where the model cannot follow', () => {
+  expect(unjudged).toEqual({ small: false, large: true, elsewhere: false });
 });

@@ -8,7 +8,7 @@ import { BAD_LEVEL, dial, exitCodeOf, HEADER, SOURCE } from '../../support/dial.
 import { contentsOf, edit, folderWith, holdfast, progress } from '../../support/projects.js';
 import { about, triaged } from '../../support/triaged.js';
 
-const RUNS = '3000';
+const RUNS = '6000';
 
 const command = (folder, ...args) => holdfast(args, { cwd: folder });
 const outFile = (folder, name) => join(folder, 'holdfast-out', name);

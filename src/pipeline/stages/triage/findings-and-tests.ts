@@ -13,6 +13,7 @@ import { pinsFailure } from '../../../findings/property-taint.js';
 import type { WitnessSites } from '../../../findings/run-witness.js';
 import { checkShortcuts } from '../../../findings/shortcuts/check.js';
 import { EFFORT, openTriageContext, triage, type TriageRequest } from '../../../findings/triage.js';
+import { isUnjudgedIn } from '../../../findings/unjudged.js';
 import { retiredIds } from '../../../findings/verdicts.js';
 import { mineInvariants } from '../../../search/miner/miner.js';
 import { promisesOnly, withGrounds, withPremisesObserved } from '../../../suite/assert/grounded.js';
@@ -103,15 +104,17 @@ export async function deriveFindingsAndTests({
       elsewhere: [...(replayed?.defects ?? []), ...(shortcuts?.defects ?? [])],
     });
     // A short search may not meet an earlier finding again, and must still not pin what that says is wrong.
-    const unmet = earlier.findings.flatMap(({ key, kind }) =>
+    const unmet = earlier.findings.flatMap(({ key, kind, functions }) =>
       key === undefined || (kind !== 'relation' && kind !== 'contract') || brokenRules.some((each) => each.key === key)
         ? []
-        : [{ key, kind, rule: oracles.rules.find((rule) => rule.key === key) }],
+        : [{ key, kind, functions, rule: oracles.rules.find((rule) => rule.key === key) }],
     );
+    const unjudged = [...unmet, ...brokenRules.filter(({ doubt, rule }) => rule && !doubt)];
     const tainted = await filterAll(
       drafts,
       async ({ sequence }) =>
         (await holdsForAny(unmet, (each) => isBrokenIn(context, each, sequence.steps))) ||
+        (await holdsForAny(unjudged, (each) => isUnjudgedIn(context, each, sequence.steps))) ||
         holdsForAny(
           brokenRules,
           async (each) =>
