@@ -10,7 +10,7 @@ import { search } from '../../src/search/search.js';
 import { folderWith, progress } from './projects.js';
 
 /** Searches a library and triages what broke, without the time that a suite takes. */
-export async function triaged(folder, flags) {
+export async function triaged(folder, flags, onJudged) {
   const subject = await openSubject({ folder, progress, flags: { jobs: '1', ...flags } });
   const { verdicts, choices, harness } = subject;
   const scratch = folderWith();
@@ -23,6 +23,7 @@ export async function triaged(folder, flags) {
   const request = {
     ...searched,
     sites,
+    onJudged,
     purpose: 'finding',
     retired: retiredIds(verdicts),
     known: new Set(knownIds(verdicts)),

@@ -116,9 +116,10 @@ test('a call that frees one item tears nothing down, and a copy need not keep th
       'loom *c = loom_new(); for (int i = 0; i < l->count; i++) loom_add(c); return c;',
     ],
   ]);
-  const { findings, doubtful } = await triaged(folder, { runs: '4000' });
+  const judged = [];
+  const { findings } = await triaged(folder, { runs: '4000' }, (all) => judged.push(...all));
   expect(subjects(findings)).toEqual(['loom_add']);
-  expect(doubtful.flatMap(({ signs }) => signs.map(({ name }) => name))).toContain('leftover');
+  expect(judged.flatMap(({ signs }) => signs.map(({ name }) => name))).toContain('leftover');
 });
 
 test('a hang after a setting that nothing limits is no unchecked position', async () => {
