@@ -77,6 +77,8 @@ async function shareCause(
   if (isPropertyKey(a.key) || isPropertyKey(b.key)) return false;
   // Each names its own condition.
   if (a.topic === 'long-way' && b.topic === 'long-way') return false;
+  // Two laws of one pair of functions mostly say the same.
+  if (a.topic !== b.topic && a.functions.length > 1 && a.functions.join() === b.functions.join()) return true;
   const isSameObserverCall =
     a.topic === b.topic &&
     a.functions.length > 1 &&

@@ -80,7 +80,7 @@ export const WEIGHTS = {
   'never-returns': -2,
   documented: 0.2,
   helper: -1.2,
-  undocumented: -1,
+  undocumented: -1.1,
   'project-calls': 0.2,
   'unread-demand': -2.3,
   'vague-demand': -1.5,

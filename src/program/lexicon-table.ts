@@ -454,7 +454,7 @@ export const PROSE_WORDS = {
   sameAs: 'same as, equivalent to, identical to, like, shorthand for, alias of, alias for, as for',
   sameContents: '@everything, same members, same elements, same items, same contents, same entries, same values',
   savesWork:
-    'fast, faster, quick, quicker, cheap, cheaper, shortcut, short cut, =cached, speed, optimise, optimize, optimisation, common case',
+    'fast, faster, quick, quicker, cheap, cheaper, shortcut, short cut, =cached, speed, optimise, optimize, common case',
   saysEqual:
     'true if ... ... equal, true if ... ... same, 1 if ... ... equal, 1 if ... ... same, nonzero if ... ... equal, non zero if ... ... equal, true when ... ... equal, for equality',
   shallowCopy:

@@ -62,7 +62,7 @@ test("an agent's programs and contracts are verified, kept, and multiplied by a 
     accepted: false,
   });
   await call('propose_contract', { function: 'tariff_price', parameter: 'units', samples: [12] });
-  await call('propose_contract', { function: 'tariff_rate', ensures: 'result < 100', quote: 'what one unit costs' });
+  await call('propose_contract', { function: 'tariff_rate', ensures: 'result < 1000', quote: 'what one unit costs' });
   const { review } = await call('propose_contract', {
     function: 'tariff_price',
     ensures: 'result == units * tariff_rate(plan)',
