@@ -170,12 +170,15 @@ function experimentsFor(
     ({ meaning, binding }) => `${meaning.slots.join()} ${binding.join()}`,
   );
   if (!model || guesses.length === 0) return [];
-  return upTo(SPECIMENS).map(() => {
+  return upTo(SPECIMENS).map((specimen) => {
+    // A fault that shows once additions and removals mix must not hide the model, so such a reader mostly just drains.
+    const drains = specimen % 3 > 0 && form.method.inputs.length === 0 && !isReadOnly(form.method);
     const palette = paletteOf(model.layout, model.starts[0], random, true);
     const history = new History(traits, model, model.starts[0], { palette, daring: 0, sizes: [] }, random);
     const object = history.make();
     const tried = upTo(CALLS).map((round) => {
-      history.grow(object, round === 0 ? random.between(0, 3) : random.between(1, model.layout.isBytes ? 4 : 2));
+      if (drains) history.grow(object, round === 0 ? random.between(CALLS - 1, CALLS + 2) : 0);
+      else history.grow(object, round === 0 ? random.between(0, 3) : random.between(1, model.layout.isBytes ? 4 : 2));
       const guess = random.pick(guesses);
       return guess && history.trial(guess, object, false);
     });

@@ -1,6 +1,7 @@
 // Finds by experiment which types of object behave as a collection, and what each of their functions does to it.
 import type { FoundLaw } from '../../../program/contract.js';
 import { groupBy } from '../../../program/lists.js';
+import { upTo } from '../../../relations/models/contents.js';
 import { cursorsOf, methodOf, shapeOf } from '../../../relations/models/methods.js';
 import { lawsOf, modelsOf, type ReferenceModel } from '../../../relations/models/model.js';
 import { objectionTo } from '../../oracles/irregular.js';
@@ -17,6 +18,7 @@ const MOST_METHODS = 80;
 
 /** A frame may hold by chance, and fail once the other functions are fitted. Then the next is tried. */
 const MOST_FRAMES = 2;
+const MOST_TRIES = 2;
 const STAGES = [withBounds, withTies, withDomains, withStarts, withCursors, withMeanings, validated, withTwins];
 
 async function modelFor(study: Study): Promise<ReferenceModel | undefined> {
@@ -55,9 +57,11 @@ export async function learnModels(learning: Learning): Promise<FoundLaw[]> {
       [...own, ...uses.filter((each) => cursors.includes(each.type))].map(({ callable }) => callable),
     );
     const methods = [...related].flatMap((callable) => methodOf(traits, type, callable) ?? []).slice(0, MOST_METHODS);
-    // A later round tries again only if experiments have revised how the functions are called.
-    const question = `model ${type} ${methods.map(shapeOf).join(' ')}`;
-    if (methods.length < 3 || settled.has(question) || modelsOf(traits).some((each) => each.type === type)) continue;
+    // A fit may fail by chance. After a few, a later round tries only if experiments have revised how functions are called.
+    const question = upTo(MOST_TRIES)
+      .map((turn) => `model ${type} ${turn} ${methods.map(shapeOf).join(' ')}`)
+      .find((each) => !settled.has(each));
+    if (methods.length < 3 || !question || modelsOf(traits).some((each) => each.type === type)) continue;
     settled.add(question);
     const model = await modelFor({ learning, type, methods });
     if (model) laws.push(...lawsOf(model));

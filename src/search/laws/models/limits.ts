@@ -1,5 +1,6 @@
 // Finds what a collection takes: how many items, which values, and whether equal keys keep their order. Whatever the
 // adder and the readers alone do not bear out is taken to be so by design, and histories avoid it.
+import { isTruthType } from '../../../program/failure.js';
 import { firstOfEach } from '../../../program/lists.js';
 import type { Ref } from '../../../program/sequence.js';
 import { type Atom, type Domain, MOST_ROWS, upTo, wholeOf } from '../../../relations/models/contents.js';
@@ -7,7 +8,7 @@ import { hasSubject, type Input, isReadOnly, ITEM_WIDTH } from '../../../relatio
 import { OVERFLOWS, type ReferenceModel, type Start, withSettings } from '../../../relations/models/model.js';
 import { answersOf } from '../../../relations/models/transcript.js';
 import { isFreeNumber, type Study } from './frames.js';
-import { History, readersOf, tellsSize } from './history.js';
+import { History, isRevealing, readersOf, tellsSize } from './history.js';
 import { clamped, type ColumnValues, paletteOf } from './palettes.js';
 import { comparingsIn, holdsIn, runAll, type Specimen } from './trials.js';
 
@@ -301,7 +302,13 @@ function wideningsOf(input: Input | undefined, isBytes: boolean, namesAllOnes: b
 export async function withDomains(study: Study, initial: ReferenceModel): Promise<ReferenceModel> {
   const { random } = study.learning.generator;
   const [{ method, meaning, binding }] = initial.behaviours;
-  let model = initial;
+  const [adder, ...readers] = initial.behaviours;
+  // A yes or no may have been fitted by chance, so it limits no values where another reader shows the items.
+  const showing = readers.filter(
+    ({ method }) => method.outputs.length > 1 || !isTruthType(method.callable.operation.result),
+  );
+  const behaviours = showing.some(isRevealing) ? ([adder, ...showing] as const) : initial.behaviours;
+  let model = { ...initial, behaviours };
   for (const column of upTo(model.layout.columns.length))
     for (const chain of wideningsOf(
       method.inputs[binding[meaning.slots.indexOf(model.layout.isBytes ? 'items' : column)] ?? -1],
@@ -333,7 +340,7 @@ export async function withDomains(study: Study, initial: ReferenceModel): Promis
         if (misses(model.layout.order === 'given' ? { ...wider, keepsTies: true } : wider, specimens) > 0) break;
         model = { ...wider, keepsTies: model.keepsTies };
       }
-  return model;
+  return { ...model, behaviours: initial.behaviours };
 }
 
 /** A heap gives equal keys in no particular order, which shows only once it has been taken from. */
