@@ -69,6 +69,12 @@ function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction
   const mentioned = callable.contract.resultNames.filter(
     ({ name }) => named.includes(name) && spec.constants.has(name),
   );
+  // A list may end in a bare code, which the grammar takes for part of the last condition.
+  const trailing = cases.flatMap(({ quote }) => {
+    const [, name = ''] = /, or (\w+)\.?$/.exec(quote.text) ?? [];
+    const value = spec.constants.get(name);
+    return value === undefined ? [] : [{ name, value }];
+  });
   const figures = quotesOf(callable).flatMap((quote) =>
     (quote.text.match(/(?<![\w.])-?\d{1,9}\b/g) ?? []).filter(
       (figure) => figure.startsWith('-') || cases.every((each) => each.quote !== quote),
@@ -78,6 +84,7 @@ function returnCodes({ spec, callable, cases, descriptions }: DocumentedFunction
     ...figures.map((each) => ({ kind: 'number', value: Number(each) }) as const),
     ...mentioned.map((each) => ({ kind: 'number', ...each }) as const),
     ...cases.flatMap(({ value }) => value ?? []),
+    ...trailing.map((each) => ({ kind: 'number', ...each }) as const),
   ];
   const tests = [...new Map(values.map((each) => [each.value, binary(result, '==', each)])).values()];
   const text = [...new Set(cases.map(({ quote }) => quote.text))].join(' ');

@@ -146,6 +146,7 @@ const CASES = [
     INDEXED,
     ['result == 1 || result == 0 || result == 3'],
   ],
+  ['Returns 7 if it is set, 0 if not, or BOX_EMPTY.', INDEXED, ['result == 7 || result == 0 || result == BOX_EMPTY']],
   ['Returns -1 if index is greater than 0777.', INDEXED, []],
   ['Returns -1 if ratio is greater than 0.1.', 'int NAME(float ratio)', []],
   ['Returns BOX_OK or BOX_EMPTY.', 'box_status NAME(box *box)', ['result == BOX_OK || result == BOX_EMPTY']],
