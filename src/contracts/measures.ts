@@ -45,5 +45,8 @@ export function measureOf(
   const countsItems = (each: Callable): boolean =>
     quotesOf(each).some(({ text }) => mentions('counts', text) && !mentions('storage', text));
   const counting = found.length > 1 ? found.filter(countsItems) : found;
-  return counting.length === 1 ? counting[0] : undefined;
+  const [only] = counting.length === 1 ? counting : [];
+  // Beside a plain `length`, a `line_count` counts something else. A plain `size` may be either that or the storage.
+  const plainer = only ? found.filter(({ name }) => words(name).length < words(only.name).length) : [];
+  return plainer.length > 0 ? plainer.find(({ name }) => words(name).at(-1)?.startsWith('len')) : only;
 }

@@ -28,6 +28,7 @@ import {
   howOften,
   inexactSign,
   leftoverSign,
+  interplaySign,
   longDocsSign,
   limitSign,
   promiseSigns,
@@ -86,6 +87,7 @@ async function relationDefect(
         await limitSign(context, rule, reproducer, around?.neighbours),
       ]),
       longDocsSign(intended, rule),
+      interplaySign(intended, rule, steps),
       await leftoverSign(context, rule, reproducer),
     ]),
   ]);

@@ -1,4 +1,7 @@
 // How far a promise or a relation can be trusted: where it comes from, and how it fared in the search.
+import { ownName } from '../../program/cpp-name.js';
+import { speaksOf } from '../../program/lexicon.js';
+import { words } from '../../program/words.js';
 import { quotesOf } from '../../contracts/docs/phrases.js';
 import { cite } from '../../contracts/docs/quotes.js';
 import { type CType, pointee } from '../../program/api.js';
@@ -111,6 +114,18 @@ export function longDocsSign(spec: ApiSpec, { members, support }: Rule): Sign | 
     quotesOf(spec.get(name), 'own').filter(({ about }) => about === undefined).length;
   const long = support.basis === 'implied' ? members.find((name) => prose(name) > FEW_SENTENCES) : undefined;
   return long === undefined ? undefined : sign('long-docs', `the docs of ${long} say more than Holdfast can read`);
+}
+
+/** Where the docs of another call in the witness speak of both functions of a tried law, they may say how it differs. */
+export function interplaySign(spec: ApiSpec, { members, support }: Rule, steps: readonly Step[]): Sign | undefined {
+  if (support.basis !== 'tried' || members.length < 2) return undefined;
+  const [first = [], second = []] = members.map((name) => words(ownName(name)));
+  const sides = [first.filter((word) => !second.includes(word)), second.filter((word) => !first.includes(word))];
+  const quote = steps
+    .filter(({ op }) => !members.includes(op))
+    .flatMap(({ op }) => quotesOf(spec.get(op), 'own'))
+    .find(({ text }) => sides.every((side) => side.length > 0 && side.every((word) => speaksOf(word, text))));
+  return quote && sign('own-exception', `the docs say how another call bears on it: ${cite(quote)}`);
 }
 
 /** Rounding and NaN break laws that hold of exact numbers. */
