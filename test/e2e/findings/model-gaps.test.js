@@ -10,6 +10,7 @@ import { exactly } from '../../../src/program/integers.js';
 import { Random } from '../../../src/program/random.js';
 import { number, refTo } from '../../../src/program/sequence.js';
 import { modelWith } from '../../../src/relations/models/model.js';
+import { ruleKey } from '../../../src/relations/relation.js';
 import { catalogueOf } from '../../../src/search/catalogue.js';
 import { Generator } from '../../../src/search/generator.js';
 import { withLaws } from '../../../src/search/laws/learn.js';
@@ -92,7 +93,7 @@ beforeAll(async () => {
       const steps = [['pile_new', exactly(budget)], ...calls].map(([op, ...args], id) => ({ id, op, args }));
       const violation = {
         kind: 'relation',
-        key: `model(${String(calls.at(-1)[0])})`,
+        key: ruleKey('model', [steps.at(-1).op]),
         steps,
         anchor: calls.length,
         salt: 0,
