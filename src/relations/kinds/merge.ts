@@ -30,6 +30,9 @@ export const merge: Relation = {
           (step) => test.inputs(step).length === 0 && traits.typeOf(test.spec.get(step.op)) === undefined,
         );
         need(isBare && adds.every(isPlainAdd) && !usesObject({ ...maker, args: [source] }, test.subject));
+        // The other object has no options, so a merge may have to reconcile any that this one was made with.
+        const own = test.before.find(({ id }) => id === refIn(test.subject)?.step);
+        need(!own?.args.some(({ kind }) => kind === 'number' || kind === 'constant'));
         compareRuns(test, {
           isNear: true,
           further: test.after.filter((step) => !usesObject(step, source)),
